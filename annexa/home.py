@@ -1,0 +1,26 @@
+"""The folder that holds an installation's state."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("ANNEXA_HOME") or platformdirs.user_data_dir("annexa")).expanduser().resolve()
+
+
+def secret_key(home: Path) -> str:
+    """This installation's own key, made on first use."""
+    path = home / "secret-key"
+    if not path.exists():
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Linked into place whole, so that two first starts agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            path.hardlink_to(draft.name)
+    return path.read_text()

@@ -1,0 +1,97 @@
+"""People's work, which no run of the machine changes."""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from ingest.models import Document, StoredReading
+from labeling.models.entity_types import EntityType
+
+
+class Annotation(models.Model):
+    """One person's work on one document."""
+
+    class Purpose(models.TextChoices):
+        # The document's own labels: exported, and a source for propagation once finished.
+        CANONICAL = "canonical"
+        # A blind second opinion, to measure agreement.
+        SECOND = "second"
+        # Blind, to score propagation, which it therefore never feeds.
+        AUDIT = "audit"
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        FINISHED = "finished"
+        SKIPPED = "skipped"
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="annotations")
+    # The reading that all token indices here refer to.
+    reading = models.ForeignKey(StoredReading, models.RESTRICT, related_name="+")
+    # Null for an import on the command line.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.CANONICAL)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    # What a person has read through, in the form of `labeling.knowledge.dump_known`.
+    checked = models.JSONField(default=list, blank=True)
+    # Goes up with every edit.
+    revision = models.PositiveIntegerField(default=0)
+    leased_until = models.DateTimeField(null=True, blank=True)
+    started = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document"], condition=Q(purpose="canonical"), name="one_canonical")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.purpose} annotation of document {self.document_id}"
+
+
+class TokenRange(models.Model):
+    entity_type = models.ForeignKey(EntityType, models.CASCADE, related_name="+")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+        constraints = [models.CheckConstraint(condition=Q(start__lt=F("end")), name="%(class)s_holds_a_token")]
+
+    def __str__(self) -> str:
+        return f"tokens {self.start} to {self.end}"
+
+
+class Label(TokenRange):
+    """A label that a person made, or a propagated one that a person accepted."""
+
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="labels")
+    text = models.TextField()
+    # The value as a person retyped it, where OCR misread it.
+    correction = models.TextField(blank=True)
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    made = models.DateTimeField(default=timezone.now)
+    accepted = models.BooleanField(default=False)
+    # For an accepted label: what propagation said of it.
+    confidence = models.FloatField(null=True, blank=True)
+    source_document = models.ForeignKey(Document, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta(TokenRange.Meta):
+        constraints = [
+            *TokenRange.Meta.constraints,
+            models.UniqueConstraint(fields=["annotation", "start", "entity_type"], name="labels_differ"),
+        ]
+
+
+class Rejection(TokenRange):
+    """A person said that this range is not of this type, so it is never proposed again."""
+
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="rejections")
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    made = models.DateTimeField(default=timezone.now)
+
+    class Meta(TokenRange.Meta):
+        constraints = [
+            *TokenRange.Meta.constraints,
+            models.UniqueConstraint(fields=["annotation", "start", "end", "entity_type"], name="rejections_differ"),
+        ]
