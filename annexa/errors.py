@@ -1,5 +1,7 @@
 """Errors that are the user's to read."""
 
+import errno
+
 
 class Refusal(Exception):
     """The request cannot be met. The message names the cause and, where there is one, the remedy."""
@@ -7,3 +9,16 @@ class Refusal(Exception):
 
 class Conflict(Refusal):
     """Someone else got there first."""
+
+
+def out_of_space(error: BaseException | None) -> Refusal | None:
+    """The refusal to show when a file system, SQLite or PostgreSQL says that the disk is full."""
+    while error:
+        if (
+            getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+            or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+            or getattr(error, "sqlstate", None) == "53100"
+        ):
+            return Refusal("The disk is full. What was saved before is intact: free some space, then try again.")
+        error = error.__cause__ or error.__context__
+    return None

@@ -1,4 +1,4 @@
-"""Queues background work."""
+"""Queues, cancels and retries background work."""
 
 from datetime import timedelta
 from typing import Any, Literal
@@ -6,6 +6,7 @@ from typing import Any, Literal
 from django.db import transaction
 from django.utils import timezone
 
+from annexa.errors import Conflict
 from annexa.models import Job, Project
 
 Queue = Literal["quick", "long", "reading"]
@@ -24,7 +25,39 @@ def enqueue(
             if job.arguments == arguments:
                 return job
         due = timezone.now() + timedelta(seconds=delay)
-        return project.jobs.create(function=function, title=title, queue=queue, arguments=arguments, due=due)
+        job = project.jobs.create(function=function, title=title, queue=queue, arguments=arguments, due=due)
+        dispatch(job)
+        return job
+
+
+def dispatch(job: Job) -> None:
+    """Tell the workers, once the transaction is through. If that fails, `annexa.recovery` tells them later."""
+
+    def send() -> None:
+        from annexa.tasks import run
+
+        now = timezone.now()
+        with transaction.atomic():
+            Job.objects.filter(pk=job.pk).update(dispatched=now)
+            run.using(queue_name=job.queue, run_after=job.due if job.due > now else None).enqueue(job.pk)
+
+    transaction.on_commit(send, robust=True)
+
+
+def cancel_job(job: Job) -> None:
+    """A running job stops at its next progress report."""
+    active = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    if not active.update(state=Job.State.CANCELLED, ended=timezone.now()):
+        raise Conflict("That job has ended already.")
+
+
+@transaction.atomic
+def retry_job(job: Job) -> None:
+    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    if not stopped.update(state=Job.State.QUEUED, failures=0, error="", ended=None, due=timezone.now()):
+        raise Conflict("Only a failed or cancelled job can be tried again.")
+    job.refresh_from_db()
+    dispatch(job)
 
 
 def documents_changed(project: Project) -> Job:

@@ -83,9 +83,15 @@ class Job(models.Model):
     total = models.PositiveIntegerField(default=0)
     result = models.JSONField(null=True, blank=True)
     error = models.TextField(blank=True)
+    # Counts every start, so that a run which was given up for dead can tell that another has taken over.
     attempts = models.PositiveSmallIntegerField(default=0)
+    failures = models.PositiveSmallIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
     due = models.DateTimeField(default=timezone.now)
+    # When its id was last put on the task queue, which may lose it.
+    dispatched = models.DateTimeField(null=True, blank=True)
+    host = models.CharField(max_length=255, blank=True)
+    process = models.PositiveIntegerField(default=0)
     stage_started = models.DateTimeField(null=True, blank=True)
     heartbeat = models.DateTimeField(null=True, blank=True)
     ended = models.DateTimeField(null=True, blank=True)
@@ -106,3 +112,51 @@ class Job(models.Model):
             return None
         spent = (timezone.now() - self.stage_started).total_seconds()
         return round(spent * max(self.total - self.done, 0) / self.done)
+
+
+class Worker(models.Model):
+    """A sign of life from the process that serves a queue on a machine."""
+
+    host = models.CharField(max_length=255)
+    queue = models.CharField(max_length=20)
+    seen = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["host", "queue"], name="workers_differ")]
+
+    def __str__(self) -> str:
+        return f"{self.queue} on {self.host}"
+
+
+class OneTimeLink(models.Model):
+    """Creates the first account, invites someone to a project, or resets a password."""
+
+    class Purpose(models.TextChoices):
+        FIRST_ACCOUNT = "first"
+        INVITATION = "invitation"
+        RESET = "reset"
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, blank=True, related_name="links")
+    role = models.PositiveSmallIntegerField(choices=Role, null=True, blank=True)
+    note = models.CharField(max_length=100, blank=True)
+    # Whose password it resets.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+")
+    # Null for a link made on the command line.
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+")
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.purpose} link"
+
+
+class SignInAttempt(models.Model):
+    """Kept until it succeeds or grows old."""
+
+    username = models.CharField(max_length=150, db_index=True)
+    address = models.CharField(max_length=64, db_index=True)
+    made = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.username} from {self.address}"
