@@ -1,14 +1,25 @@
-from labeling.models.annotations import Annotation, Label, Rejection
+from labeling.models.annotations import Annotation, Edit, Flag, Label, LeftOutSection, Rejection, StrayLabel
 from labeling.models.entity_types import EntityType
-from labeling.models.proposals import Propagation, Proposal
-from labeling.models.queue import QueueEntry
+from labeling.models.proposals import Propagation, PropagationClock, Proposal, SlotConflict, UnknownPassage
+from labeling.models.queue import Forecast, Pin, QueueEntry, Settlement, StoredWording
 
 __all__ = [
     "Annotation",
+    "Edit",
     "EntityType",
+    "Flag",
+    "Forecast",
     "Label",
+    "LeftOutSection",
+    "Pin",
     "Propagation",
+    "PropagationClock",
     "Proposal",
     "QueueEntry",
     "Rejection",
+    "Settlement",
+    "StoredWording",
+    "SlotConflict",
+    "StrayLabel",
+    "UnknownPassage",
 ]
