@@ -1,5 +1,6 @@
 from labeling.models.annotations import Annotation, Edit, Flag, Label, LeftOutSection, Rejection, StrayLabel
 from labeling.models.entity_types import EntityType
+from labeling.models.exports import Export, Import, StoredSplit
 from labeling.models.proposals import Propagation, PropagationClock, Proposal, SlotConflict, UnknownPassage
 from labeling.models.queue import Forecast, Pin, QueueEntry, Settlement, StoredWording
 
@@ -7,8 +8,10 @@ __all__ = [
     "Annotation",
     "Edit",
     "EntityType",
+    "Export",
     "Flag",
     "Forecast",
+    "Import",
     "Label",
     "LeftOutSection",
     "Pin",
@@ -18,8 +21,9 @@ __all__ = [
     "QueueEntry",
     "Rejection",
     "Settlement",
-    "StoredWording",
     "SlotConflict",
+    "StoredSplit",
+    "StoredWording",
     "StrayLabel",
     "UnknownPassage",
 ]

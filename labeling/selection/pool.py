@@ -1,0 +1,139 @@
+"""Loads all that selection needs of a project, reading tokens only for documents that have changed."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from annexa.models import Project
+from annexa.progress import Progress
+from ingest.models import Document, StoredReading
+from labeling.annotation.left_out import left_out_titles
+from labeling.annotation.sections import left_out_ranges
+from labeling.models import Annotation, Pin, StoredWording
+from labeling.selection import phrases
+from labeling.selection.coverage import Coverage
+from labeling.selection.per_cluster import ClusterPlan, Member, plan_cluster
+from labeling.selection.phrases import Wording
+from labeling.selection.routing import OUT_OF_THE_QUEUE
+
+_BATCH = 500
+# Opening, skimming and finishing a document take about as long as reading this many tokens.
+_TOKENS_OF_OVERHEAD = 1000
+_QUALITY_POWER = 3
+
+
+class Candidate(NamedTuple):
+    sha256: str
+    pk: int
+    revision: int
+    reading_id: int
+    language: str
+    tokens: int
+    quality: float
+    cluster: int | None
+    subcluster: int | None
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Documents are in the order of their content hashes, so that no tie depends on names or on arrival."""
+
+    documents: list[Candidate]
+    wordings: list[Wording]
+    left_out: Mapping[int | None, Collection[str]]  # section titles, by cluster
+    # These are positions in `documents`.
+    finished: list[int]
+    unavailable: set[int]
+    pinned: list[int]
+    in_hand: list[int]
+
+    def coverage(self) -> Coverage:
+        """With the finished documents taken."""
+        clusters = [document.cluster for document in self.documents]
+        subclusters = [document.subcluster for document in self.documents]
+        coverage = Coverage([wording.phrases for wording in self.wordings], [clusters, subclusters])
+        for row in self.finished:
+            coverage.take(row)
+        return coverage
+
+    def preference(self, *, by_reading_time: bool) -> np.ndarray:
+        quality = np.array([document.quality for document in self.documents])
+        tokens = np.array([document.tokens for document in self.documents])
+        preference = np.maximum(quality, 0.01) ** _QUALITY_POWER
+        preference[list(self.unavailable)] = 0
+        return preference / (_TOKENS_OF_OVERHEAD + tokens) if by_reading_time else preference
+
+    def plans(self) -> list[ClusterPlan]:
+        finished, clusters = set(self.finished), defaultdict(list)
+        cleanest_first = sorted(enumerate(self.documents), key=lambda entry: -entry[1].quality)
+        for row, document in cleanest_first:
+            if document.cluster is not None:
+                subtitles = frozenset(self.wordings[row].subtitles.tolist())
+                member = Member(row, subtitles, row in finished, row not in self.unavailable)
+                clusters[document.cluster].append(member)
+        return [plan_cluster(members) for members in clusters.values() if len(members) > 1]
+
+
+def load_pool(project: Project, progress: Progress) -> Pool:
+    rows = project.documents.read().values_list(
+        *("sha256", "pk", "revision", "reading", "language", "annex_tokens", "quality"),
+        *("placement__cluster", "placement__subcluster"),
+    )
+    documents = sorted(map(Candidate._make, rows))
+    left_out: dict[int | None, Collection[str]] = dict(left_out_titles(project).items())
+    packed = _packed_wordings(project, documents, left_out, progress)
+    documents = [document for document in documents if document.pk in packed]
+    row_of = {document.pk: row for row, document in enumerate(documents)}
+
+    def rows_of(document_ids: Collection[int]) -> list[int]:
+        return [row_of[pk] for pk in document_ids if pk in row_of]
+
+    annotations = Annotation.objects.filter(document__project=project).values_list("document", flat=True)
+    canonical = annotations.filter(purpose=Annotation.Purpose.CANONICAL)
+    unavailable = set(rows_of(annotations.filter(OUT_OF_THE_QUEUE)))
+    pinned = rows_of(Pin.objects.filter(document__project=project).order_by("made").values_list("pk", flat=True))
+    in_hand = rows_of(canonical.filter(leased_until__gt=timezone.now()).order_by("started"))
+    return Pool(
+        documents,
+        [Wording.unpack(packed[document.pk]) for document in documents],
+        left_out,
+        rows_of(canonical.filter(state=Annotation.State.FINISHED).order_by("finished", "document__sha256")),
+        unavailable,
+        [row for row in pinned if row not in unavailable],
+        [row for row in in_hand if row not in unavailable],
+    )
+
+
+def _packed_wordings(
+    project: Project, documents: list[Candidate], left_out: Mapping[int | None, Collection[str]], progress: Progress
+) -> dict[int, bytes]:
+    """By document id. A document that was deleted meanwhile is missing."""
+    digests = {cluster: zlib.crc32("\n".join(sorted(titles)).encode()) for cluster, titles in left_out.items()}
+    keys = {d.pk: f"{phrases.VERSION}.{d.revision}.{digests.get(d.cluster, 0)}" for d in documents}
+    stored = StoredWording.objects.filter(document__project=project).values_list("pk", "key", "packed")
+    packed = {pk: bytes(blob) for pk, key, blob in stored if keys.get(pk) == key}
+    stale = sorted((document for document in documents if document.pk not in packed), key=lambda d: d.reading_id)
+    for done in range(0, len(stale), _BATCH):
+        progress(done, len(stale), "Comparing wording")
+        batch = {document.reading_id: document for document in stale[done : done + _BATCH]}
+        fresh = []
+        for reading in StoredReading.objects.filter(pk__in=batch):
+            document, filing = batch[reading.pk], reading.filing()
+            unread = left_out_ranges(filing, left_out.get(document.cluster, ()))
+            packed[document.pk] = phrases.wording_of(filing, unread).pack()
+            fresh.append(StoredWording(document_id=document.pk, key=keys[document.pk], packed=packed[document.pk]))
+        with transaction.atomic():
+            present = set(Document.objects.filter(pk__in=[row.pk for row in fresh]).values_list("pk", flat=True))
+            StoredWording.objects.bulk_create(
+                [row for row in fresh if row.pk in present],
+                update_conflicts=True,
+                update_fields=["key", "packed"],
+                unique_fields=["document"],
+            )
+    return packed
