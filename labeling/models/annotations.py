@@ -28,7 +28,7 @@ class Annotation(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="annotations")
     # The reading that all token indices here refer to.
     reading = models.ForeignKey(StoredReading, models.RESTRICT, related_name="+")
-    # Null for an import on the command line.
+    # Null for an import on the command line, and while it only holds decisions from the review grid.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.CANONICAL)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
@@ -36,7 +36,11 @@ class Annotation(models.Model):
     checked = models.JSONField(default=list, blank=True)
     # Goes up with every edit.
     revision = models.PositiveIntegerField(default=0)
+    leased_to = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     leased_until = models.DateTimeField(null=True, blank=True)
+    skip_reason = models.TextField(blank=True)
+    # Types added after it was finished, for which it is in the queue again. It stays a source meanwhile.
+    again_for = models.ManyToManyField(EntityType, blank=True, related_name="revisits")
     started = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True, blank=True)
 
@@ -47,6 +51,15 @@ class Annotation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.purpose} annotation of document {self.document_id}"
+
+    @property
+    def blind(self) -> bool:
+        return self.purpose != self.Purpose.CANONICAL
+
+    @property
+    def holder_id(self) -> int | None:
+        """Who is working on it now."""
+        return self.leased_to_id if self.leased_until and self.leased_until > timezone.now() else None
 
 
 class TokenRange(models.Model):
@@ -95,3 +108,69 @@ class Rejection(TokenRange):
             *TokenRange.Meta.constraints,
             models.UniqueConstraint(fields=["annotation", "start", "end", "entity_type"], name="rejections_differ"),
         ]
+
+
+class Edit(models.Model):
+    """One step in an annotation's history. An edit of several documents has a row for each, with one `uid`."""
+
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="edits")
+    reading = models.ForeignKey(StoredReading, models.SET_NULL, null=True, blank=True, related_name="+")
+    # Chosen by the sender, so that an edit which is sent twice is made once.
+    uid = models.CharField(max_length=64)
+    kind = models.CharField(max_length=20)
+    # What it did, in the form of `labeling.annotation.changes.Change.dump`.
+    change = models.JSONField(default=dict)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    made = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["uid", "annotation"], name="edits_are_made_once")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} in annotation {self.annotation_id}"
+
+
+class Flag(models.Model):
+    """A question for a reviewer."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="flags")
+    comment = models.TextField()
+    # The words that it is about. Not a token range, so that it outlives the reading.
+    page = models.PositiveIntegerField(null=True, blank=True)
+    quote = models.TextField(blank=True)
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    made = models.DateTimeField(default=timezone.now)
+    resolved = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.comment
+
+
+class StrayLabel(models.Model):
+    """A person's label that found no place when its document was read again."""
+
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="stray_labels")
+    entity_type = models.ForeignKey(EntityType, models.CASCADE, related_name="+")
+    text = models.TextField()
+    correction = models.TextField(blank=True)
+    # Where it stood: the page and the box of each line.
+    boxes = models.JSONField(default=list)
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class LeftOutSection(models.Model):
+    """A section that nobody need read, in whichever cluster this document stands, so that it survives a rebuild."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    # As `labeling.annotation.sections.title_key` gives it.
+    title = models.CharField(max_length=300)
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "title"], name="sections_are_left_out_once")]
+
+    def __str__(self) -> str:
+        return self.title
