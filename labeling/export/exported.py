@@ -1,0 +1,58 @@
+"""A document as the writers see it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ingest.reading import Filing, PageKind, Reading
+from labeling import ranges
+from labeling.knowledge import Known, Span
+from labeling.ranges import Ranges
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class ExportedType(NamedTuple):
+    name: str
+    is_passage: bool = False
+    colour: str = "#888888"
+
+
+Types = Mapping[int, ExportedType]
+
+
+@dataclass(eq=False)
+class ExportedDocument:
+    id: int
+    name: str
+    filing: Filing
+    labels: Sequence[Span] = ()  # of the exported types, by position
+    known: Known = field(default_factory=dict)  # has every exported type
+    checked: Known = field(default_factory=dict)  # the part of that which a person has read
+    finished: bool = False
+    audited: bool = False
+    language: str = ""
+    cluster: int | None = None
+    subcluster: int | None = None
+    side: str = ""
+    company_id: str = ""
+    company_name: str = ""
+    year: int | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    # Takes pages' numbers and a width. None for a document that has no file.
+    page_images: Callable[[Iterable[int], int], Iterator["Image"]] | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return self.filing.reading
+
+    def unknown(self) -> Ranges:
+        """The tokens that are unknown for any exported type. With no type, nothing has been looked for."""
+        whole = [(0, len(self.reading))]
+        return ranges.union(*(ranges.subtract(whole, known) for known in set(map(tuple, self.known.values())) or [()]))
+
+
+def tokens_on(filing: Filing, kind: PageKind) -> Ranges:
+    numbers = [number for number, page_kind in enumerate(filing.page_kinds, 1) if page_kind == kind]
+    return ranges.union((part.start, part.stop) for number in numbers for part in filing.reading.page_ranges(number))

@@ -1,0 +1,129 @@
+"""Reads Label Studio's tasks, as its JSON export gives them, into what an import loads."""
+
+import math
+import re
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+from ingest.reading import Box
+from labeling.export.importing.records import BadRecord, Entity, Record, checked, take
+
+# A rectangle is one line, so a label of several lines is a chain of rectangles.
+CONTINUES = "continues"
+_IMAGE = re.compile(r"\.(png|jpe?g|tiff?|webp|pdf)$", re.IGNORECASE)
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+_PAGE_SUFFIX = re.compile(r"(.+?)(?:\.pdf)?[-_. ]+(?:page|p)?[-_ ]?(\d{1,5})", re.IGNORECASE)
+
+
+def is_task(value: Any) -> bool:
+    return isinstance(value, dict) and "entities" not in value and bool(value.keys() & {"data", "annotation_id"})
+
+
+def names_in_image(name: str) -> list[tuple[str, int | None]]:
+    """The documents' names, without a suffix, and the pages that an image's file name can stand for."""
+    stem = _IMAGE.sub("", name)
+    stems = list(dict.fromkeys([stem, _UPLOAD_PREFIX.sub("", stem)]))
+    paged = [(found[1], int(found[2])) for found in map(_PAGE_SUFFIX.fullmatch, stems) if found]
+    return [*((stem, None) for stem in stems), *paged]
+
+
+def parse_task(task: dict[str, Any]) -> Record:
+    """Its pages count from the task's first image, until `move_to_page` says which page that is."""
+    if "data" not in task:
+        raise BadRecord("this is Label Studio's JSON-MIN, which leaves out the pages: export as JSON")
+    data = take(task, "data", dict)
+    images = _images(data)
+    name = take(data, "document", str, None)
+    if name is None and not images:
+        raise BadRecord("the task's data names no 'document' and no image")
+    record = Record(name or images[0], finished=False, images=[] if name else images)
+    record.pages = list(range(1, len(images) + 1)) or None
+    # Predictions are the machine's, and a cancelled annotation is a task that was skipped.
+    annotations = [one for one in take(task, "annotations", list, []) if not take(one, "was_cancelled", bool, False)]
+    if annotations:
+        record.finished = True
+        if len(annotations) > 1:
+            record.notes.append(f"of {len(annotations)} annotations, the ground truth or else the latest was taken")
+        best = max(
+            reversed(annotations),
+            key=lambda one: (take(one, "ground_truth", bool, False), take(one, "updated_at", str, "")),
+        )
+        _read_results(take(best, "result", list, []), record)
+    if (page := data.get("page")) is not None and name:
+        page = int(page) if isinstance(page, str) and page.isdecimal() and len(page) < 6 else page
+        move_to_page(record, checked(page, "page", int))
+    return record
+
+
+def move_to_page(record: Record, first_page: int) -> None:
+    if first_page < 1:
+        raise BadRecord("pages count from 1, and this task has a page 0")
+    record.pages = [number + first_page - 1 for number in record.pages or [1]]
+    for entity in record.entities:
+        entity.boxes = [(number + first_page - 1, box) for number, box in entity.boxes]
+
+
+def _images(data: dict[str, Any]) -> list[str]:
+    for value in sorted(data.values(), key=lambda value: not isinstance(value, list)):
+        urls = value if isinstance(value, list) else [value]
+        if urls and all(isinstance(url, str) and url is not data.get("document") for url in urls):
+            names = list(map(_file_name, urls))
+            if all(map(_IMAGE.search, names)):
+                return names
+    return []
+
+
+def _file_name(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    # Local files are served as /data/local-files/?d=PATH.
+    return PurePosixPath(parse_qs(parts.query).get("d", [unquote(parts.path)])[0].replace("\\", "/")).name
+
+
+def _read_results(results: list[Any], record: Record) -> None:
+    regions: dict[tuple[str, str], Entity] = {}
+    following: list[tuple[str, str]] = []
+    for number, result in enumerate(results, 1):
+        try:
+            kind = take(result, "type", str)
+            if kind == "relation" and CONTINUES in take(result, "labels", list, []):
+                following.append((take(result, "from_id", str), take(result, "to_id", str)))
+            elif kind.endswith("labels"):
+                value = take(result, "value", dict)
+                page = take(result, "item_index", int, 0) + 1
+                box = _box(value, result)
+                for label in take(value, kind, list):
+                    entity = Entity(checked(label, kind, str), [(page, box)])
+                    meta = take(result, "meta", dict, {})
+                    entity.passage = take(meta, "passage", bool, None)
+                    entity.correction = take(meta, "correction", str, "")
+                    regions[take(result, "id", str, f"#{number}"), entity.label] = entity
+        except BadRecord as fault:
+            record.faults.append(f"region {number}: {fault}")
+    for first, second in following:
+        for (region, label), entity in list(regions.items()):
+            joined = regions.get((first, label))
+            if region == second and joined and joined is not entity:
+                joined.boxes += entity.boxes
+                regions.update({key: joined for key, other in regions.items() if other is entity})
+    record.entities = list({id(entity): entity for entity in regions.values()}.values())
+
+
+def _box(value: dict[str, Any], result: dict[str, Any]) -> Box:
+    if "x" not in value:
+        raise BadRecord("it is not a rectangle")
+    x, y, width, height = (take(value, key, float) / 100 for key in ("x", "y", "width", "height"))
+    # A rectangle turns clockwise about its first corner, in pixels.
+    angle = math.radians(take(value, "rotation", float, 0))
+    aspect = (take(result, "original_width", float, 0) or 1) / (take(result, "original_height", float, 0) or 1)
+    cos, sin = math.cos(angle), math.sin(angle)
+    corners = [
+        (x + across * cos - down * sin / aspect, y + across * sin * aspect + down * cos)
+        for across in (0, width)
+        for down in (0, height)
+    ]
+    xs, ys = zip(*corners, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)

@@ -1,0 +1,54 @@
+"""Joins imported labels to the work that a document has already."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from labeling import ranges
+from labeling.annotation.changes import Mark, Work
+from labeling.export.importing.placing import Placed
+
+REPLACE_HINT = "import with replace to overrule that"
+
+
+def clear_types(work: Work, type_ids: set[int]) -> None:
+    work.labels = {key: mark for key, mark in work.labels.items() if mark.type_id not in type_ids}
+    work.checked = {pk: checked for pk, checked in work.checked.items() if pk not in type_ids}
+
+
+def merge(
+    work: Work, placed: Placed, type_ids: Mapping[str, int], edited_here: bool, overrule: bool
+) -> tuple[list[str], list[str]]:
+    """Returns what was refused, and what else the user should know. What people did stands, unless `overrule`."""
+    refused, notes, taken = [], [], set()
+    doubtful: ranges.Ranges = []
+    for entity, start, end in placed.entities:
+        confidence = entity.confidence if entity.accepted else None
+        mark = Mark(type_ids[entity.label], start, end, entity.accepted, confidence, correction=entity.correction)
+        if overrule:
+            work.rejections.discard(mark.key)
+        if (present := work.labels.get(mark.key)) and mark.key not in taken:
+            taken.add(mark.key)
+            if mark.correction and not present.correction:
+                work.labels[mark.key] = replace(present, correction=mark.correction)
+            elif mark.correction and mark.correction != present.correction:
+                refused.append(f"{entity} is corrected to “{present.correction[:60]}” already; {REPLACE_HINT}")
+        elif other := work.clash(mark.key):
+            hint = "" if other in taken or overrule else f", which the document has already; {REPLACE_HINT}"
+            refused.append(f"{entity} lands on another entity, “{work.text(*other[1:])[:60]}”{hint}")
+            # Its other tokens are not known to be outside an entity.
+            doubtful += ranges.subtract([(start, end)], [other[1:]])
+        elif mark.key in work.rejections:
+            refused.append(f"{entity} was rejected by a person in Annexa; {REPLACE_HINT}")
+        elif edited_here and ranges.overlaps(work.checked.get(mark.type_id, ()), start, end):
+            refused.append(f"{entity} lies in text that a person checked in Annexa without it; {REPLACE_HINT}")
+        else:
+            work.labels[mark.key] = mark
+            taken.add(mark.key)
+
+    checked = {type_ids[name]: ranges.subtract(tokens, doubtful) for name, tokens in placed.checked.items()}
+    if kept := [key for key in work.labels.keys() - taken if ranges.overlaps(checked.get(key[0], ()), *key[1:])]:
+        notes.append(f"labels that the document has and the file lacks were kept: {len(kept)}")
+    for pk, tokens in checked.items():
+        if tokens:
+            work.checked[pk] = ranges.union(work.checked.get(pk, ()), tokens)
+    return refused, notes

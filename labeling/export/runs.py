@@ -1,0 +1,103 @@
+"""Writes an export, whether a command or a job asks for it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annexa.errors import Refusal
+from annexa.models import Project
+from annexa.progress import Progress
+from labeling.annotation.carry_over import carry_labels_over
+from labeling.export.collecting import chosen_types, exported_documents, list_documents
+from labeling.export.options import SIDES, ExportOptions
+from labeling.export.output import REPORT, Folder, is_single_file, writing_to
+from labeling.export.report import Tally
+from labeling.export.snapshot import snapshot
+from labeling.export.split import Member, Split, draw_split
+from labeling.models import Annotation, StoredSplit
+
+
+def export_project(project: Project, progress: Progress, options: ExportOptions, output: Path) -> dict[str, Any]:
+    """Returns the report, which is also written with the export."""
+    shares = options.shares
+    if is_single_file(output, options.kind) and options.kind.for_training:
+        if options.split:
+            raise Refusal(f"A split is several files, so name a folder or a ZIP in place of {output.name}.")
+        shares = ()
+    options = ExportOptions(**asdict(options) | {"split": shares})
+    carry_labels_over(project)
+    with writing_to(output, options.kind) as folder:
+        with snapshot(progress) as report_progress:
+            types = chosen_types(project, options)
+            listed = list_documents(project, options)
+            split = _split(project, options) if shares else Split({}, [])
+            tally = Tally(types)
+            tally.warnings += split.warnings
+            writer_class = import_string(f"labeling.export.formats.{options.kind.writer}")
+            with writer_class(folder, types, options, tally) as writer:
+                for done, document in enumerate(exported_documents(project, listed, types, options, split.sides)):
+                    report_progress(done, len(listed), "Exporting")
+                    writer.add(document)
+                report_progress(len(listed), len(listed), "Exporting")
+                writer.finish()
+            _warn_of_empty_sides(tally, options)
+            report = {
+                "format": options.format,
+                "project": project.name,
+                "made": timezone.now().isoformat(timespec="seconds"),
+                **tally.figures(),
+                "audit": None,
+                "settings": json.loads(json.dumps(asdict(options))),
+                "files": _top_level(folder),
+            }
+        folder.new(folder.extra_name(REPORT)).write_text(json.dumps(report, indent=2, ensure_ascii=False), "utf-8")
+        if shares:
+            _keep_sides(project, options, split)
+    return report
+
+
+def _top_level(folder: Folder) -> list[str]:
+    names = {path.name + "/" * path.is_dir() for path in folder.path.iterdir()}
+    return sorted({*names, folder.extra_name(REPORT)})
+
+
+def _split_key(options: ExportOptions) -> str:
+    return f"{'/'.join(map(str, options.shares))} {options.seed}"
+
+
+def _split(project: Project, options: ExportOptions) -> Split:
+    """Over the whole project, so that filters move no document."""
+    stored = project.splits.filter(key=_split_key(options)).values_list("sides", flat=True).first() or {}
+    earlier = {pk: side for side, ids in stored.items() for pk in ids}
+    done = Annotation.objects.filter(~Q(purpose=Annotation.Purpose.SECOND), state=Annotation.State.FINISHED)
+    finished = set(done.filter(document__project=project).values_list("document", flat=True))
+    rows = project.documents.read().values_list("pk", "name", "placement__cluster", "company_id", "company_name")
+    members = [
+        Member(pk, name, cluster, "".join((number or company).casefold().split()), pk in finished)
+        for pk, name, cluster, number, company in rows.order_by("pk").iterator()
+    ]
+    return draw_split(members, options.shares, options.seed, earlier)
+
+
+@transaction.atomic
+def _keep_sides(project: Project, options: ExportOptions, split: Split) -> None:
+    stored, _ = StoredSplit.objects.select_for_update().get_or_create(project=project, key=_split_key(options))
+    sides = split.sides | {pk: side for side, ids in stored.sides.items() for pk in ids}
+    stored.sides = {side: [pk for pk, its_side in sides.items() if its_side == side] for side in SIDES}
+    stored.save()
+
+
+def _warn_of_empty_sides(tally: Tally, options: ExportOptions) -> None:
+    if not tally.labels:
+        tally.warnings.append("The export holds no labels. Finish a document first, or loosen the filters.")
+        return
+    for side, share in zip(SIDES, options.shares, strict=False):
+        if share and not tally.side_labels[side]:
+            remedy = "Finish documents of more clusters, or try another seed."
+            tally.warnings.append(f"The {side} side holds no labels. {remedy}")
