@@ -16,7 +16,7 @@ from annexa.progress import Progress, silent
 from ingest.demo.accounts import Accounts
 from ingest.demo.annex import AnnexLayout
 from ingest.demo.forms import set_forms
-from ingest.demo.pdfs import draw_pdf, scan_annex
+from ingest.demo.pdfs import draw_pdf, draw_scan
 from ingest.demo.readings import read_sheets
 from ingest.demo.register import Register
 from ingest.demo.typesetting import Sheets
@@ -40,8 +40,7 @@ class InventedFiling:
         return read_sheets(self._sheets, self._accounts.template.language, self._scan_seed)
 
     def pdf(self) -> bytes:
-        pdf = draw_pdf(self._sheets)
-        return pdf if self._scan_seed is None else scan_annex(pdf, self._sheets.kinds, self._scan_seed)
+        return draw_pdf(self._sheets) if self._scan_seed is None else draw_scan(self._sheets, self._scan_seed)
 
     def metadata(self) -> dict[str, Any]:
         company = self._accounts.company
