@@ -2,18 +2,19 @@
 
 import json
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from annexa.errors import Refusal
+from annexa.errors import Refusal, out_of_space
 from annexa.models import Project
-from annexa.progress import Progress
+from annexa.progress import Cancelled, Progress
+from annexa.running import as_job
+from annexa.terminal import TerminalProgress
 from annexa.upgrade import prepare_database
 
+FAILED = 1
 SOME_INPUT_REFUSED = 3
 
 
@@ -22,6 +23,7 @@ class Outcome:
     summary: str
     figures: dict[str, Any] = field(default_factory=dict)  # printed in place of the summary with --json
     some_refused: bool = False
+    failed: bool = False
 
 
 class AnnexaCommand(BaseCommand):
@@ -47,28 +49,28 @@ class AnnexaCommand(BaseCommand):
         try:
             if self.needs_database:
                 prepare_database()
-            with self._progress_bar() as progress:
+            with TerminalProgress() as progress:
                 outcome = self.run(progress, options)
-        except Refusal as refusal:
-            raise CommandError(str(refusal)) from refusal
+        except Cancelled:
+            raise CommandError("Someone cancelled this on the Jobs page.") from None
+        except Exception as error:
+            refusal = out_of_space(error) or error
+            if isinstance(refusal, Refusal):
+                raise CommandError(str(refusal)) from error
+            raise
         printed = json.dumps(outcome.figures, ensure_ascii=False) if options["json"] else outcome.summary
         if printed:
             self.stdout.write(printed)
-        if outcome.some_refused:
-            raise SystemExit(SOME_INPUT_REFUSED)
-
-    @contextmanager
-    def _progress_bar(self) -> Iterator[Progress]:
-        from annexa.terminal import TerminalProgress
-
-        with TerminalProgress() as progress:
-            yield progress
+        if outcome.failed or outcome.some_refused:
+            raise SystemExit(FAILED if outcome.failed else SOME_INPUT_REFUSED)
 
 
 class ProjectCommand(AnnexaCommand):
     """Subclasses implement `add_options` and `run_on`."""
 
     creates_project = False
+    # The function, title and queue of the job with which a worker completes this command's work if it is killed.
+    job: tuple[str, str, str] | None = None
 
     def run_on(self, project: Project, progress: Progress, options: dict[str, Any]) -> Outcome:
         raise NotImplementedError
@@ -85,4 +87,7 @@ class ProjectCommand(AnnexaCommand):
             names = ", ".join(Project.objects.values_list("name", flat=True))
             remedy = f"The projects are: {names}." if names else "'annexa ingest PATH' creates it."
             raise Refusal(f"There is no project '{name}'. {remedy}")
-        return self.run_on(project, progress, options)
+        if self.job is None:
+            return self.run_on(project, progress, options)
+        with as_job(project, *self.job, shown=progress) as progress:
+            return self.run_on(project, progress, options)

@@ -108,7 +108,7 @@ class Job(models.Model):
 
     @property
     def seconds_left(self) -> int | None:
-        if self.state != self.State.RUNNING or not self.done or not self.stage_started:
+        if self.state != self.State.RUNNING or not self.done or not self.total or not self.stage_started:
             return None
         spent = (timezone.now() - self.stage_started).total_seconds()
         return round(spent * max(self.total - self.done, 0) / self.done)

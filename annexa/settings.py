@@ -1,7 +1,9 @@
 """Settings, all from the environment. docs/deployment.md lists them."""
 
+import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -16,7 +18,22 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 SECRET_KEY = env.str("ANNEXA_SECRET_KEY", "") or secret_key(HOME)
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+WEB_PROCESSES = env.int("ANNEXA_WEB_PROCESSES", min(os.cpu_count() or 1, 4))
+
+PUBLIC_URL = env.str("ANNEXA_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ANNEXA_ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+# Annexa does not speak TLS itself, so an https address means that a proxy stands in front.
+BEHIND_PROXY = PUBLIC_URL.startswith("https://")
+if BEHIND_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+SESSION_COOKIE_NAME = "annexa_session"
+CSRF_FAILURE_VIEW = "annexa.views.problems.stale_form"
 
 INSTALLED_APPS = [
     "annexa",
@@ -50,7 +67,7 @@ MIDDLEWARE = [
 
 ROOT_URLCONF = "annexa.urls"
 LOGIN_URL = "sign-in"
-LOGIN_REDIRECT_URL = "projects"
+LOGIN_REDIRECT_URL = "start"
 LOGOUT_REDIRECT_URL = "sign-in"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -69,7 +86,11 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "annexa.access.page_context",
             ],
-            "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "annexa.template_helpers",
+            ],
         },
     }
 ]
@@ -95,12 +116,33 @@ if env.str("DATABASE_URL", ""):
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 MEDIA_ROOT = HOME / "files"
+PAGE_CACHE_BYTES = env.int("ANNEXA_PAGE_CACHE_MB", 2000) * 10**6
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "annexa.storage.WholeFileStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if bucket := env.str("ANNEXA_S3_BUCKET", ""):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": bucket,
+            "endpoint_url": env.str("ANNEXA_S3_URL", "") or None,
+            # Larger downloads spill to disk; the default keeps them all in memory.
+            "max_memory_size": 16 * 2**20,
+        },
+    }
 
 # People wait for the quick queue, so nothing long may go on it.
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["quick", "long", "reading"]}}
+QUEUES = ["quick", "long", "reading"]
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": QUEUES}}
+if REDIS_URL := env.str("REDIS_URL", ""):
+    INSTALLED_APPS += ["django_rq", "django_tasks_rq"]
+    TASKS["default"]["BACKEND"] = "django_tasks_rq.RQBackend"
+    # RQ would otherwise end a job after three minutes.
+    RQ_QUEUES = {name: {"URL": REDIS_URL, "DEFAULT_TIMEOUT": -1} for name in QUEUES}
 
 USE_TZ = True
-TIME_ZONE = "UTC"
+TIME_ZONE = env.str("ANNEXA_TIME_ZONE", "UTC")
 USE_I18N = False
 
 LOGGING = {

@@ -32,11 +32,13 @@ class TerminalProgress:
             bar = self._bar or self._start_bar()
             if new_stage:
                 bar.reset(bar.task_ids[0], description=stage)
-            bar.update(bar.task_ids[0], completed=done, total=total)
+            bar.update(bar.task_ids[0], completed=done, total=total or None)
         elif now - self._logged >= LOG_INTERVAL_SECONDS:
             self._logged = now
             left = f", {(now - self._started) * (total - done) / done:.0f} s left" if done else ""
-            print(f"{stage or 'Working'}: {done} of {total}{left}", file=sys.stderr, flush=True)
+            print(
+                f"{stage or 'Working'}: {done}" + (f" of {total}{left}" if total else ""), file=sys.stderr, flush=True
+            )
 
     def _start_bar(self) -> "rich.progress.Progress":
         from rich import console, progress

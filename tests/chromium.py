@@ -1,7 +1,9 @@
-"""The system's Chromium, for tests and benchmarks."""
+"""The system's Chromium, for tests and benchmarks. Run as a module, it fetches Playwright's where there is none."""
 
 import os
 import shutil
+import subprocess
+import sys
 
 CANDIDATES = [
     "chromium",
@@ -11,7 +13,14 @@ CANDIDATES = [
 ]
 
 
+def system_chromium():
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CANDIDATES)), None)
+
+
 def launch_chromium(playwright):
-    """Without a browser on the system, Playwright's own is used, which `make setup` fetches on Ubuntu."""
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CANDIDATES)), None)
-    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+    return playwright.chromium.launch(executable_path=system_chromium(), args=["--disable-gpu", "--disable-quic"])
+
+
+if __name__ == "__main__" and not system_chromium():
+    print("Installing Playwright's Chromium and the libraries that it needs, unless they are there")
+    subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=True)

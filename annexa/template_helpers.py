@@ -1,0 +1,21 @@
+"""Tags and filters that every template has."""
+
+from django import template
+from django.conf import settings
+
+from annexa.recovery import unserved
+
+register = template.Library()
+
+
+@register.simple_tag
+def queues_without_worker() -> list[str]:
+    return unserved(settings.QUEUES)
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"

@@ -1,0 +1,9 @@
+import os
+
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annexa.settings")
+application = get_wsgi_application()
+# Import every view now, so that nobody's first page waits for it.
+get_resolver().check()

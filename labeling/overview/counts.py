@@ -1,0 +1,56 @@
+"""Where a project stands, in a fixed number of queries."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from annexa.models import Project
+from clustering.models import Placement
+from ingest.models import Document
+from labeling.models import Annotation, Forecast, Label, Propagation, Proposal
+
+
+@dataclass(frozen=True)
+class Counts:
+    documents: int  # those that were read
+    waiting: int
+    refused: int
+    duplicates: int
+    unclustered: int
+    clusters: int
+    entity_types: int
+    queued: int
+    finished: int
+    labels: int
+    propagated: int
+    suggested: int
+    propagated_to: int
+    coverage: float
+    next_gain: float
+
+
+def count_project(project: Project) -> Counts:
+    states = dict(project.documents.values_list("state").annotate(Count("pk")).order_by())
+    read = states.get(Document.State.READ, 0)
+    canonical = Annotation.objects.filter(document__project=project, purpose=Annotation.Purpose.CANONICAL)
+    types = list(project.entity_types.values_list("pk", flat=True))
+    proposals = Proposal.objects.filter(entity_type__in=types)
+    forecast = Forecast.objects.filter(project=project).only("curve", "finished").first()
+    ahead = forecast.curve[forecast.finished : forecast.finished + 2] if forecast else []
+    return Counts(
+        documents=read,
+        waiting=states.get(Document.State.WAITING, 0),
+        refused=states.get(Document.State.REFUSED, 0),
+        duplicates=states.get(Document.State.DUPLICATE, 0),
+        unclustered=max(0, read - Placement.objects.filter(document__project=project).count()),
+        clusters=project.clusters.filter(size__gt=0).count(),
+        entity_types=len(types),
+        queued=project.queue_entries.count(),
+        finished=canonical.filter(state=Annotation.State.FINISHED).count(),
+        labels=Label.objects.filter(entity_type__in=types, annotation__purpose=Annotation.Purpose.CANONICAL).count(),
+        propagated=proposals.filter(suggestion=False).count(),
+        suggested=proposals.filter(suggestion=True).count(),
+        propagated_to=Propagation.objects.filter(document__project=project).count(),
+        coverage=ahead[0] if ahead else 0.0,
+        next_gain=ahead[-1] - ahead[0] if ahead else 1.0,
+    )

@@ -1,0 +1,73 @@
+"""Annexa as users run it: the command, in a home of its own, with real processes."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+ANNEXA = str(Path(sys.executable).with_name("annexa"))
+SERVICES = ("DATABASE_URL", "REDIS_URL", "ANNEXA_S3_BUCKET")
+
+
+def wait_for(condition, seconds=120, pause=0.05):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(pause)
+    return value
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    url: str
+    first_link: str | None
+
+
+class Installation:
+    def __init__(self, home, command=ANNEXA, **settings):
+        self.home, self.command = Path(home), command
+        inherited = {name: value for name, value in os.environ.items() if name not in SERVICES}
+        self.environment = inherited | {"ANNEXA_HOME": str(home), "ANNEXA_WEB_PROCESSES": "1"} | settings
+
+    def start(self, *arguments, **options):
+        return subprocess.Popen([self.command, *map(str, arguments)], env=self.environment, text=True, **options)
+
+    def run(self, *arguments, status=0):
+        done = subprocess.run(
+            [self.command, *map(str, arguments)], env=self.environment, text=True, capture_output=True
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def figures(self, *arguments, status=0):
+        return json.loads(self.run(*arguments, "--json", status=status).stdout)
+
+    def exported(self, *arguments):
+        """By document name."""
+        path = self.home / "export.jsonl"
+        self.run("export", "--format", "jsonl", "--output", path, *arguments)
+        return {record["document"]: record for record in map(json.loads, path.read_bytes().splitlines())}
+
+    @contextmanager
+    def running(self, *arguments, **options):
+        with self.start(*arguments, **options) as process:
+            try:
+                yield process
+            finally:
+                process.send_signal(signal.SIGTERM)
+
+    @contextmanager
+    def serving(self, *arguments, verb="serve"):
+        with self.running(verb, "--port", 0, *arguments, stdout=subprocess.PIPE) as process:
+            url = re.search(r"http://[^/]+", process.stdout.readline())[0]
+            link = None
+            if "one-time link" in process.stdout.readline():
+                link = (process.stdout.readline() + process.stdout.readline()).strip()
+            yield Server(process, url, link)
