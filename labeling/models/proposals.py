@@ -42,10 +42,18 @@ class Proposal(TokenRange):
     text = models.TextField()
     confidence = models.FloatField()
     suggestion = models.BooleanField(default=False)
+    # No label that people gave this type has such a run of numbers, words and marks.
+    odd_shape = models.BooleanField(default=False)
     # The person's label that this one follows most closely. Null where only the tagger speaks for it.
     source_document = models.ForeignKey(Document, models.SET_NULL, null=True, blank=True, related_name="+")
     source_start = models.PositiveIntegerField(null=True, blank=True)
     source_end = models.PositiveIntegerField(null=True, blank=True)
+
+    class Meta(TokenRange.Meta):
+        indexes = [
+            models.Index(fields=["entity_type", "-odd_shape", "confidence"]),
+            models.Index(fields=["entity_type", "suggestion", "document"]),
+        ]
 
 
 class UnknownPassage(models.Model):
