@@ -14,6 +14,8 @@ from ingest.reading import Reading, Stream
 from labeling import ranges
 from labeling.ranges import Ranges, RangesLike
 
+_SEPARATORS = np.array(["", " "], object)
+
 
 def spelled(words: Sequence[str], spaces: NDArray[np.bool_]) -> str:
     pieces = [""] * (2 * len(words))
@@ -22,7 +24,11 @@ def spelled(words: Sequence[str], spaces: NDArray[np.bool_]) -> str:
     return "".join(pieces)
 
 
-_SEPARATORS = np.array(["", " "], object)
+def to_mask(tokens: RangesLike, size: int) -> NDArray[np.bool_]:
+    mask = np.zeros(size, bool)
+    for start, end in tokens:
+        mask[start:end] = True
+    return mask
 
 
 def running_pieces(reading: Reading) -> Ranges:
@@ -132,10 +138,7 @@ class Layout:
         return int(self.starts[start]), int(self.ends[end - 1])
 
     def offsets_of(self, tokens: RangesLike) -> Ranges:
-        mask = np.zeros(len(self.reading), bool)
-        for start, end in tokens:
-            mask[start:end] = True
-        order = self.order
+        mask, order = to_mask(tokens, len(self.reading)), self.order
         return [(int(self.starts[order[a]]), int(self.ends[order[b - 1]])) for a, b in ranges.from_mask(mask[order])]
 
     def tokens_at(self, offsets: RangesLike) -> Ranges:

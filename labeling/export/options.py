@@ -1,7 +1,8 @@
 """What an export is asked to hold."""
 
 import math
-from dataclasses import dataclass
+import shlex
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 from annexa.errors import Refusal
@@ -23,6 +24,7 @@ class Format(NamedTuple):
     for_training: bool = False  # cut into passages, and split unless told otherwise
     one_file: bool = False
     table: bool = False
+    with_images: bool = False
 
 
 FORMATS = {
@@ -34,10 +36,17 @@ FORMATS = {
         "Hugging Face", "Tokens and tags for datasets", "huggingface.TokenRows", (".jsonl", ".json"), for_training=True
     ),
     "layoutlm": Format(
-        "LayoutLM", "Page images, words and boxes", "huggingface.PageRows", (".jsonl", ".json"), for_training=True
+        "LayoutLM",
+        "Page images, words and boxes",
+        "huggingface.PageRows",
+        (".jsonl", ".json"),
+        for_training=True,
+        with_images=True,
     ),
     "conll": Format("CoNLL", "IOB2, one token a line", "conll.Conll", (".conll", ".txt", ".iob"), for_training=True),
-    "label-studio": Format("Label Studio", "Tasks, page images and a config", "label_studio.Tasks", (".json",)),
+    "label-studio": Format(
+        "Label Studio", "Tasks, page images and a config", "label_studio.Tasks", (".json",), with_images=True
+    ),
     "csv": Format("CSV", "A table of the values", "tables.Csv", (".csv",), one_file=True, table=True),
     "xlsx": Format("Excel", "A workbook of the values", "tables.Workbook", (".xlsx",), one_file=True, table=True),
 }
@@ -88,3 +97,13 @@ class ExportOptions:
         if self.split is not None:
             return self.split
         return DEFAULT_SHARES if self.kind.for_training and self.source != "audit" else ()
+
+    def as_command(self, project: str, output: str) -> str:
+        words = ["annexa", "export", "--project", project, "--output", output]
+        for field in fields(self):
+            value, flag = getattr(self, field.name), "--" + field.name.replace("_", "-")
+            if field.name == "split":
+                words += [flag, "/".join(map(str, value))] if value else ["--no-split"] * self.kind.for_training
+            elif value != field.default:
+                words += [flag, *map(str, value if isinstance(value, tuple) else [] if value is True else [value])]
+        return shlex.join(words)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from labeling.export.exported import Types
+from labeling.export.options import SIDES
 from labeling.knowledge import Span
 
 # Types are named when leaving them out would add this share to the passages that are written.
@@ -21,7 +22,7 @@ class Tally:
         self.labels: Counter[tuple[int, str]] = Counter()
         self.tokens: Counter[str] = Counter()  # by language
         self.dropped: Counter[str] = Counter()
-        self.sentences_kept = 0
+        self.sentences_known = 0
         self.sentences_lost_to: Counter[tuple[int, ...]] = Counter()  # by the types that alone were unknown
         self.capped = 0
         self.not_held: Counter[str] = Counter()
@@ -40,7 +41,7 @@ class Tally:
         return [
             {"types": [self.types[pk].name for pk in type_ids], "sentences": lost}
             for type_ids, lost in self.sentences_lost_to.most_common(3)
-            if lost > COSTLY_SHARE * self.sentences_kept
+            if lost > COSTLY_SHARE * self.sentences_known
         ]
 
     def figures(self) -> dict[str, Any]:
@@ -53,11 +54,16 @@ class Tally:
             "labels": self.labels.total(),
             "passages": self.passages.total(),
             "labels_by_type": dict(by_type),
-            "sides": {
-                side: {"documents": count, "passages": self.passages[side], "labels": self.side_labels[side]}
-                for side, count in self.documents.items()
-                if side
-            },
+            "sides": [
+                {
+                    "side": side,
+                    "documents": self.documents[side],
+                    "passages": self.passages[side],
+                    "labels": self.side_labels[side],
+                }
+                for side in SIDES
+                if side in self.documents
+            ],
             "text_by_language": {
                 language or "unknown": {"tokens": count, "dropped_share": round(self.dropped[language] / count, 4)}
                 for language, count in self.tokens.most_common()
@@ -79,8 +85,8 @@ def describe(report: dict[str, Any]) -> str:
         lines.append(f"  {'Type':{width}}     Human  Accepted  Propagated")
         for name, counts in report["labels_by_type"].items():
             lines.append(f"  {name:{width}}{counts['human']:10,}{counts['accepted']:10,}{counts['propagated']:12,}")
-    for side, counts in report["sides"].items():
-        lines.append(f"{side.capitalize()}: {counts['labels']:,} labels of {counts['documents']:,} documents.")
+    for side in report["sides"]:
+        lines.append(f"{side['side'].capitalize()}: {side['labels']:,} labels of {side['documents']:,} documents.")
     if shares := [f"{name} {one['dropped_share']:.0%}" for name, one in report["text_by_language"].items()]:
         lines.append(f"Annex text that is unknown, or was dropped for it: {', '.join(shares)}.")
     if report["capped_sentences"]:

@@ -1,7 +1,7 @@
 """Writes an export, whether a command or a job asks for it."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +30,10 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
         if options.split:
             raise Refusal(f"A split is several files, so name a folder or a ZIP in place of {output.name}.")
         shares = ()
-    options = ExportOptions(**asdict(options) | {"split": shares})
+    options = replace(options, split=shares)
     carry_labels_over(project)
     with writing_to(output, options.kind) as folder:
-        with snapshot(progress) as report_progress:
+        with snapshot():
             types = chosen_types(project, options)
             listed = list_documents(project, options)
             split = _split(project, options) if shares else Split({}, [])
@@ -42,9 +42,9 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
             writer_class = import_string(f"labeling.export.formats.{options.kind.writer}")
             with writer_class(folder, types, options, tally) as writer:
                 for done, document in enumerate(exported_documents(project, listed, types, options, split.sides)):
-                    report_progress(done, len(listed), "Exporting")
+                    progress(done, len(listed), "Exporting")
                     writer.add(document)
-                report_progress(len(listed), len(listed), "Exporting")
+                progress(len(listed), len(listed), "Exporting")
                 writer.finish()
             _warn_of_empty_sides(tally, options)
             report = {
@@ -54,6 +54,7 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
                 **tally.figures(),
                 "audit": None,
                 "settings": json.loads(json.dumps(asdict(options))),
+                "command": options.as_command(project.name, output.name),
                 "files": _top_level(folder),
             }
         folder.new(folder.extra_name(REPORT)).write_text(json.dumps(report, indent=2, ensure_ascii=False), "utf-8")

@@ -29,6 +29,9 @@ class Writer(ExitStack):
             self._files[name] = self.enter_context(self.folder.new(name).open("wb", buffering=1 << 18))
         return self._files[name]
 
+    def has(self, name: str) -> bool:
+        return name in self._files
+
     def count_whole(self, document: ExportedDocument, unknown: ranges.Ranges) -> None:
         """For formats that hold a document as a whole. Its unknown text counts as dropped."""
         self.tally.documents[document.side] += 1

@@ -31,8 +31,7 @@ from labeling.models import Annotation, Edit
 
 EDIT_KIND = "import"
 MOST_TYPES = 500
-# Small, since annotators wait while a batch is written.
-BATCH = 10
+BATCH = 50
 
 
 @dataclass
@@ -59,9 +58,6 @@ def import_labels(
         progress(done, total, "Loading labels")
         run.load(batch)
         done += len(batch)
-    if run.changed:
-        workflow.queue_changed(project)
-        workflow.sources_changed(project)
     return {
         "imported": len(run.imported),
         "changed": len(run.changed),
@@ -200,6 +196,8 @@ class _Import:
                     if finishes:
                         draft.annotation.state, draft.annotation.finished = Annotation.State.FINISHED, timezone.now()
                         draft.annotation.user, draft.annotation.skip_reason = self.user, ""
+                workflow.queue_changed(self.project)
+                workflow.sources_changed(self.project)
             self.changed.add(document.pk)
         self.imported.add(document.pk)
         for line, (refused, notes) in zip(lines, messages, strict=True):

@@ -59,10 +59,14 @@ class Record:
     notes: list[str] = field(default_factory=list)
 
 
+def refuse_oversize(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Refusal(f"The file is over {MAX_FILE_BYTES // 2**30} GB. Export with people's labels only, or divide it.")
+
+
 def read_values(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
     """Each line's number and value, or each place and item of a JSON list. A `BadRecord` stands for a bad line."""
-    if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
-        raise Refusal(f"The file is over {MAX_FILE_BYTES // 2**30} GB. Export with people's labels only, or divide it.")
+    refuse_oversize(file.seek(0, io.SEEK_END))
     file.seek(0)
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
