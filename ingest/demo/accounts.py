@@ -106,7 +106,10 @@ class Accounts:
         captions = [caption for caption in captions if self.habits.random() < 0.65] or captions[:2]
         amounts = [[self.amount(), self.amount()] for _ in captions]
         if columns:
-            return self._with_total(columns, captions, [[*pair, sum(pair)] for pair in amounts])
+            table = self._with_total(columns, captions, [[*pair, sum(pair)] for pair in amounts])
+            if name == "assets" and self.template.table_seed < 0.5:
+                table.rows.insert(0, [self.words["gross_values"]])
+            return table
         return self._with_total(["", str(self.entry.year), str(self.entry.year - 1)], captions, amounts)
 
     def _holding(self) -> list[Text | str]:

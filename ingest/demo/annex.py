@@ -95,6 +95,9 @@ class AnnexLayout:
             self._across(self.accounts.fill("{company}"), 2, bold=True, centred=self.author.centred)
         if self.template.title not in header:
             self._across(self.template.title, 4, bold=True, centred=self.author.centred)
+        if self.author.letterhead:
+            for phrase in ("{address}", "R.C.S. Luxembourg {register}"):
+                self._across(self.accounts.fill(phrase), 0, bold=self.author.justified, centred=self.author.centred)
         self.sheets.baseline -= self.pitch
 
     def _heading(self, section: Section) -> None:
@@ -103,7 +106,7 @@ class AnnexLayout:
         self.counters[depth - 1 :] = [self.counters[depth - 1] + 1] + [0] * (3 - depth)
         number = _enumerator(self.template.numbering[depth - 1], self.accounts.words["note"], *self.counters)
         title = section.heading.upper() if look.capitals else section.heading
-        run_in = look.run_in and bool(section.paragraphs) and len(title) < 40
+        run_in = look.run_in and len(title) < 40 and "".join(section.paragraphs)[:1] not in "@"
         if depth == 1:
             self.open_heading = ""
         self._down(self.pitch + author.paragraph_gap + author.heading_gap / depth, room=4 * self.pitch)
@@ -113,7 +116,7 @@ class AnnexLayout:
             width = width_of(f"{number} ", look.style)
             x += max(width + 4, 24) if author.number_tab else width
         title_run = len(sheets.runs)
-        text = Text(title + "." * run_in)
+        text = Text(title + (look.ending or "." * run_in))
         sheets.wrap(text, (x, self.right), look.style, self._next_line, from_x=x if number else None)
         sheets.headings.append(SetHeading(first_run, title_run, len(sheets.runs), depth))
         for run in sheets.runs[title_run:] if look.underlined else ():
@@ -173,7 +176,7 @@ class AnnexLayout:
         for row in (table.columns, *table.rows):
             sheets.baseline += pitch
             total = table.has_total and row is table.rows[-1]
-            style = bold if total or row is table.columns else plain
+            style = bold if total or row is table.columns or len(row) == 1 else plain
             if total:
                 sheets.fill(left, sheets.baseline - 0.68 * pitch, width, 0.5, _RULE)
             if row[0]:

@@ -33,6 +33,8 @@ _LOOKS = (
     ("0b", "0i", "0u"),
     ("0cu", "0i", "0u"),
     ("0bca", "0ia", "0u"),
+    ("0c", "0b", "0i"),
+    ("5", "2", "0b"),
 )
 # With these, only the numbers tell the depths apart.
 _NUMBERED_LOOKS = (("0b", "0b", "0b"), ("1b", "1b", "0b"), ("0u", "0u", "0"), ("0c", "0", "0"), ("0b", "0", "0i"))
@@ -45,6 +47,7 @@ class HeadingLook:
     underlined: bool
     indent: float
     run_in: bool
+    ending: str
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Author:
     heading_rule: bool
     number_tab: bool
     shaded_tables: bool
+    letterhead: bool  # the company's particulars under the title
     header: tuple[str, ...]  # lines; a tab sends the rest to the right margin
     footer: str
     centred: bool  # the title, the header and the footer
@@ -91,6 +95,7 @@ def invent_author(seed: int, template_number: int, number: int) -> Author:
     heading_family = "Helvetica" if random.random() < 0.15 else family
     looks = random.choice(_LOOKS + _NUMBERED_LOOKS if all(template.numbering) else _LOOKS)
     step, run_in_from = random.choice((0, 0, 0, 12, 18)), random.choice((2, 3, 3, *[4] * 12))
+    colon_from = random.choice((1, 2, 2, 3, *[4] * 16))
     headings = tuple(
         HeadingLook(
             Style(heading_family, body.size + int(look[0]), "b" in look, "i" in look, accent * ("a" in look)),
@@ -98,6 +103,7 @@ def invent_author(seed: int, template_number: int, number: int) -> Author:
             underlined="u" in look,
             indent=step * (depth - 1),
             run_in=depth >= run_in_from and ("b" in look or "i" in look) and look[0] == "0",
+            ending={"fr": " :"}.get(template.language, ":") * (depth >= colon_from),
         )
         for depth, look in enumerate(looks, 1)
     )
@@ -109,8 +115,8 @@ def invent_author(seed: int, template_number: int, number: int) -> Author:
         body=body,
         accent=accent,
         leading=random.choice((1.15, 1.2, 1.3, 1.35, 1.45)),
-        paragraph_gap=random.choice((3, 5, 6, 8, 10)),
-        heading_gap=random.choice((4, 8, 10, 12, 16)),
+        paragraph_gap=random.choice((0, 3, 5, 6, 6, 8, 10, 12)),
+        heading_gap=random.choice((2, 5, 8, 10, 12, 16)),
         left=random.randrange(48, 90, 3),
         right=random.randrange(48, 78, 3),
         top=random.randrange(36, 58, 3),
@@ -120,6 +126,7 @@ def invent_author(seed: int, template_number: int, number: int) -> Author:
         heading_rule=random.random() < 0.25 and not headings[0].underlined,
         number_tab=random.random() < 0.35,
         shaded_tables=random.random() < 0.6,
+        letterhead=not cover and random.random() < 0.25,
         header=tuple(x.replace("{title}", template.title).replace("{as_at}", as_at) for x in random.choice(_HEADERS)),
         footer=f"{by} {firm}\t{page}" if by else page * (random.random() < 0.85),
         centred=random.random() < 0.4,

@@ -109,6 +109,8 @@ def _outline(random: Random) -> list[tuple[str, int]]:
 def _section(key: str, depth: int, language: str, random: Random) -> Section:
     words = wording(language)
     paragraphs = [text for text in words["text"].get(key, ()) if text[0] != "?" or random.random() < 0.55]
+    if paragraphs[1:] and paragraphs[1][0] == "@" and key != "officers" and random.random() < 0.3:
+        del paragraphs[0]  # the table stands right under its heading
     always = key in _PARTS or key in ("general", "policies", "policy_assets", "capital") or random.random() < 0.85
     return Section(
         key,
