@@ -37,6 +37,7 @@ test: setup
 
 test-cluster:
 	@$(MAKE) --no-print-directory setup FOR="tests cluster"
+	@scripts/object-store .venv/seaweedfs
 	$(BIN)/python -m tests.cluster.run
 
 bench: setup

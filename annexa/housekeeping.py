@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import call_command
 from django.utils import timezone
@@ -17,4 +18,5 @@ def forget_old_records() -> None:
     OneTimeLink.objects.filter(expires__lt=now).delete()
     SignInAttempt.objects.filter(made__lt=now - timedelta(days=1)).delete()
     SessionStore.clear_expired()
-    call_command("prune_db_task_results", min_age_days=1, queue_name="*", verbosity=0)
+    if not settings.REDIS_URL:
+        call_command("prune_db_task_results", min_age_days=1, queue_name="*", verbosity=0)

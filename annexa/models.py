@@ -7,6 +7,8 @@ from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 
+from annexa.api.models import ApiToken  # noqa: F401
+
 Settings = TypeVar("Settings")
 
 

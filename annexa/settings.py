@@ -141,6 +141,30 @@ if REDIS_URL := env.str("REDIS_URL", ""):
     # RQ would otherwise end a job after three minutes.
     RQ_QUEUES = {name: {"URL": REDIS_URL, "DEFAULT_TIMEOUT": -1} for name in QUEUES}
 
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "annexa.api.authentication.PersonalToken",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annexa.api.errors.AnyAccept",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annexa.api.errors.explain",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Annexa",
+    "VERSION": "1",
+    "DESCRIPTION": "Send a personal token in the header 'Authorization: Bearer TOKEN'. Lists come in pages, long work "
+    "answers with a job to poll, and every error is an object whose 'error' names the cause.",
+    "AUTHENTICATION_WHITELIST": ["annexa.api.authentication.PersonalToken"],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
+    "SORT_OPERATION_PARAMETERS": False,
+}
+
 USE_TZ = True
 TIME_ZONE = env.str("ANNEXA_TIME_ZONE", "UTC")
 USE_I18N = False

@@ -1,9 +1,13 @@
 """Tags and filters that every template has."""
 
+import shutil
+
 from django import template
 from django.conf import settings
 
 from annexa.recovery import unserved
+
+NEARLY_FULL_BYTES = 20 * 10**6
 
 register = template.Library()
 
@@ -11,6 +15,12 @@ register = template.Library()
 @register.simple_tag
 def queues_without_worker() -> list[str]:
     return unserved(settings.QUEUES)
+
+
+@register.simple_tag
+def disk_nearly_full() -> bool:
+    """With no room left, jobs cannot even record why they stopped."""
+    return shutil.disk_usage(settings.HOME).free < NEARLY_FULL_BYTES
 
 
 @register.filter

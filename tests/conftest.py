@@ -7,6 +7,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from annexa.models import Membership, Project, Role
+from tests.installation import Installation
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -72,3 +73,16 @@ def client_of():
         return client
 
     return signed_in
+
+
+@pytest.fixture(scope="session")
+def empty_installation(tmp_path_factory):
+    empty = Installation(tmp_path_factory.mktemp("empty"))
+    empty.run("status")
+    return empty
+
+
+@pytest.fixture
+def installation(empty_installation, tmp_path):
+    """For real commands and servers. It is copied, since that is quicker than migrating."""
+    return empty_installation.copy_to(tmp_path / "home")

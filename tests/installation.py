@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +56,13 @@ class Installation:
         path = self.home / "export.jsonl"
         self.run("export", "--format", "jsonl", "--output", path, *arguments)
         return {record["document"]: record for record in map(json.loads, path.read_bytes().splitlines())}
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.home / "annexa.sqlite3", timeout=60, isolation_level=None)) as database:
+            return database.execute(sql).fetchall()
+
+    def copy_to(self, home):
+        return Installation(shutil.copytree(self.home, home))
 
     @contextmanager
     def running(self, *arguments, **options):
