@@ -16,12 +16,13 @@ from labeling.selection.routing import queue_for, rest_for
 Purpose, State = Annotation.Purpose, Annotation.State
 
 
-def take_next(project: Project, user: User) -> Annotation | None:
+def take_next(project: Project, user: User, *, blind: bool = True) -> Annotation | None:
+    """Without `blind`, no second opinion or audit is handed out."""
     request_second_opinions(project)
     with transaction.atomic():
         # One at a time, so that two people who ask together get different documents.
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-        annotation = up_next(project, user)
+        annotation = up_next(project, user, blind=blind)
         if not annotation:
             return None
         if not annotation.pk:
@@ -35,12 +36,12 @@ def take_next(project: Project, user: User) -> Annotation | None:
         return annotation
 
 
-def up_next(project: Project, user: User, after_document_id: int = 0) -> Annotation | None:
+def up_next(project: Project, user: User, after_document_id: int = 0, *, blind: bool = True) -> Annotation | None:
     """What `take_next` would hand out, unsaved if it is new. Changes nothing."""
     held, mine = Q(leased_until__gt=timezone.now(), leased_to__isnull=False), Q(leased_to=user)
     in_project = Annotation.objects.filter(document__project=project)
     free = in_project.filter(~held | mine).exclude(document=after_document_id).order_by("pk")
-    unfinished = free.filter(state=State.OPEN)
+    unfinished = free.filter(Q() if blind else Q(purpose=Purpose.CANONICAL), state=State.OPEN)
     labelled_by_them = Annotation.objects.filter(document=OuterRef("document"), purpose=Purpose.CANONICAL, user=user)
     blind_purposes = [Purpose.SECOND, Purpose.AUDIT] if is_reviewer(user, project) else [Purpose.SECOND]
     for candidates in (

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db.models import F, QuerySet
 from django.urls import reverse
 from numpy.typing import NDArray
 
 from annexa.errors import Refusal
 from annexa.models import Project
 from clustering.models import Cluster
+from ingest.models import Document
 from ingest.reading import Filing
 from labeling.annotation.left_out import left_out_in
 from labeling.annotation.rights import editable_types, is_reviewer
@@ -28,7 +30,7 @@ def describe_document(project: Project, user: User, annotation: Annotation) -> J
     filing = document.filing()
     reading = filing.reading
     cluster = Cluster.objects.filter(placements__document=document).first()
-    urls = {name: reverse(name, args=[project.pk, document.pk]) for name in ("workspace", "document", "document-pages")}
+    names = {"workspace": "workspace", "cluster": "document", "pages": "document-pages"}
     return {
         "id": document.pk,
         "name": document.name,
@@ -36,17 +38,8 @@ def describe_document(project: Project, user: User, annotation: Annotation) -> J
         "cluster": cluster and {"name": str(cluster), "size": cluster.size},
         "blindId": annotation.pk if annotation.blind else None,
         "readingId": document.reading_id,
-        "urls": urls,
-        "pages": [
-            {
-                "number": page.number,
-                "width": page.width,
-                "height": page.height,
-                "kind": kind,
-                "image": reverse("page-image", args=[project.pk, document.pk, page.number]),
-            }
-            for page, kind in zip(reading.pages, filing.page_kinds, strict=True)
-        ],
+        "urls": {key: reverse(name, args=[project.pk, document.pk]) for key, name in names.items()},
+        "pages": [_describe_page(document, filing, page.number) for page in reading.pages],
         "tokens": {
             "words": reading.words,
             "bodyEnd": reading.body_end,
@@ -64,7 +57,7 @@ def describe_document(project: Project, user: User, annotation: Annotation) -> J
 def describe_work(project: Project, user: User, annotation: Annotation, filing: Filing | None = None) -> Json:
     """All that may change while the page is open."""
     document, reviewer = annotation.document, is_reviewer(user, project)
-    types = list(project.entity_types.values("id", "name", "colour", "key", "guideline", "is_passage"))
+    types = list(project.entity_types.values("id", "name", "colour", "key", "guideline", passage=F("is_passage")))
     try:
         editable, locked = editable_types(annotation, user, reviewer, [each["id"] for each in types]), ""
     except (Refusal, PermissionDenied) as refusal:
@@ -72,7 +65,6 @@ def describe_work(project: Project, user: User, annotation: Annotation, filing: 
     own = {"annotation": annotation.pk or 0}
     left_out = left_out_in(document)
     flags = document.flags.filter(resolved=None).order_by("pk")
-    entry = None if annotation.blind else QueueEntry.objects.filter(document=document).first()
     return {
         "readingId": document.reading_id,
         "revision": annotation.revision,
@@ -85,23 +77,42 @@ def describe_work(project: Project, user: User, annotation: Annotation, filing: 
         "types": types,
         "editable": list(editable),
         "locked": locked,
-        "labels": _rows(Label.objects.filter(**own), "accepted", "correction", *_PROVENANCE),
+        "labels": _marks(Label.objects.filter(**own), "accepted", "correction"),
         "rejections": list(Rejection.objects.filter(**own).values_list("entity_type", "start", "end")),
         "checked": annotation.checked,
         "proposals": _proposals(annotation),
-        "newRanges": entry.new_ranges if entry else [],
+        "newRanges": _new_ranges(annotation),
         "leftOutKeys": sorted(left_out),
         "leftOut": left_out_ranges(filing or document.filing(), left_out) if left_out else [],
         "flags": list(
             (flags if reviewer and not annotation.blind else flags.filter(made_by=user)).values(
-                "comment", "quote", "page", "made_by__username"
+                "comment", "quote", "page", by=F("made_by__username")
             )
         ),
-        "strays": list(StrayLabel.objects.filter(**own).values("entity_type__name", "text", "boxes")),
+        "strays": list(StrayLabel.objects.filter(**own).values("text", "boxes", type=F("entity_type"))),
     }
 
 
-_PROVENANCE = ("confidence", "source_document", "source_document__name")
+def first_pages(annotation: Annotation) -> list[Json]:
+    """The pages that will be on the screen when the document opens."""
+    document = annotation.document
+    filing = document.filing()
+    new = [start for start, _ in _new_ranges(annotation) if start < filing.reading.body_end]
+    start = min(new) if new else int(filing.in_annex.argmax()) if len(filing.reading) else None
+    first = 1 if start is None else int(filing.reading.page[start])
+    return [_describe_page(document, filing, number) for number in (first, first + 1) if number <= document.page_count]
+
+
+def _describe_page(document: Document, filing: Filing, number: int) -> Json:
+    page = filing.reading.pages[number - 1]
+    image = reverse("page-image", args=[document.project_id, document.pk, number], query={"v": document.reading_id})
+    kind = filing.page_kinds[number - 1]
+    return {"number": number, "width": page.width, "height": page.height, "kind": kind, "image": image}
+
+
+def _new_ranges(annotation: Annotation) -> list[list[int]]:
+    entry = None if annotation.blind else QueueEntry.objects.filter(document=annotation.document).first()
+    return entry.new_ranges if entry else []
 
 
 def _proposals(annotation: Annotation) -> list[Json]:
@@ -109,11 +120,12 @@ def _proposals(annotation: Annotation) -> list[Json]:
     if annotation.blind or not current.exists():
         return []
     proposals = Proposal.objects.filter(document=annotation.document)
-    return _rows(proposals, "suggestion", "source_start", "source_end", *_PROVENANCE)
+    return _marks(proposals, "suggestion", sourceStart=F("source_start"), sourceEnd=F("source_end"))
 
 
-def _rows(labels: Any, *fields: str) -> list[Json]:
-    return list(labels.values("entity_type", "start", "end", *fields))
+def _marks(rows: QuerySet[Any], *fields: str, **renamed: F) -> list[Json]:
+    renamed |= {"type": F("entity_type"), "sourceId": F("source_document"), "sourceName": F("source_document__name")}
+    return list(rows.values("start", "end", "confidence", *fields, **renamed))
 
 
 def _encode(column: NDArray[Any], kind: str) -> str:

@@ -33,12 +33,12 @@ def _rows(length: int) -> serializers.ListField:
 
 
 class MarkMessage(serializers.Serializer[Any]):
-    entity_type = _index(source="type_id")
+    type = _index(source="type_id")
     start = _index()
     end = _index()
     accepted = serializers.BooleanField(default=False)
     confidence = serializers.FloatField(min_value=0, max_value=1, allow_null=True, default=None)
-    source_document = _index(source="source_document_id", allow_null=True, default=None)
+    sourceId = _index(source="source_document_id", allow_null=True, default=None)
     correction = serializers.CharField(max_length=2000, allow_blank=True, default="", trim_whitespace=False)
 
 

@@ -25,7 +25,7 @@ from labeling.annotation.leases import renew_lease
 from labeling.annotation.left_out import set_left_out
 from labeling.annotation.rights import is_reviewer
 from labeling.annotation.workspace import saving
-from labeling.annotation.workspace.payload import describe_document, describe_work
+from labeling.annotation.workspace.payload import describe_document, describe_work, first_pages
 from labeling.models import Annotation
 
 _CONTEXT_TOKENS = 8
@@ -64,10 +64,10 @@ def take_next(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_safe
 @never_cache
 def upcoming(request: HttpRequest, project_id: int, document_id: int) -> HttpResponse:
-    """The document that will probably follow this one, so that its first pages can be fetched ahead."""
+    """The first pages to read of the document that will probably follow this one."""
     project, user = get_project(request, project_id), signed_in(request)
     annotation = handout.up_next(project, user, _get_document(project, document_id).pk)
-    return _json(annotation and describe_document(project, user, _up_to_date(project, annotation)))
+    return _json(first_pages(annotation) if annotation else [])
 
 
 @require_safe

@@ -1,0 +1,109 @@
+// Which text has been seen, which is checked, and which is still to be read.
+import { intersect, overlaps, rangeOf, size, subtract, union } from "./ranges.js";
+import { isUndecided, keyOf } from "./work.js";
+
+const LOOK_EVERY = 200;
+// A line counts as seen once it has stayed on the screen this many looks, so scrolling past it does not count.
+const LOOKS_TO_SEE = 4;
+
+export class Checking {
+  #desk;
+  #looks = new Map();
+  #survey;
+
+  constructor(desk) {
+    this.#desk = desk;
+    const kept = desk.recall("seen");
+    this.seen = kept?.ranges ?? [];
+    if (kept) this.#forgetWhatChanged(kept);
+    const timer = setInterval(() => document.hidden || this.#look(), LOOK_EVERY);
+    desk.signal.addEventListener("abort", () => clearInterval(timer));
+  }
+
+  /** Someone who acts on the screen has seen it. */
+  seeScreen() {
+    this.#see(this.#desk.pages.linesInView());
+  }
+
+  /** What was seen before a type or a proposal came was not seen with it. Returns how many proposals are new. */
+  workReplaced(before) {
+    return this.#forgetWhatChanged(basisOf(before));
+  }
+
+  /** The state of every section, worked out once for each state of the work and of what is seen. */
+  get survey() {
+    const { work } = this.#desk;
+    if (this.#survey?.work !== work || this.#survey.seen !== this.seen) this.#survey = this.#makeSurvey(work);
+    return this.#survey;
+  }
+
+  sectionAt(token) {
+    return this.survey.sections.find((section) => section.start <= token && token < section.end);
+  }
+
+  #makeSurvey(work) {
+    const { tokens, document } = this.#desk;
+    const types = work.editable.length ? work.editable : work.types.map((type) => type.id);
+    const checkedByType = types.map((type) => work.checked.get(type));
+    const anyChecked = union(...checkedByType);
+    // A suggestion that was left undecided leaves a hole, but no more to read.
+    const besideChecked = ({ start, end }) => overlaps(anyChecked, start - 1, end + 1);
+    const holes = work.proposals.filter(besideChecked).map(rangeOf);
+    const everything = [[0, tokens.length]];
+    const unchecked = subtract(union(...checkedByType.map((checked) => subtract(everything, checked))), holes);
+    const annex = tokens.lines.filter((line) => document.pages[line.page - 1].kind === "annex").map(rangeOf);
+    const chosenFor = work.againFor.length ? [] : work.newRanges;
+    const wanted = subtract(
+      intersect(chosenFor.length ? chosenFor : annex.length ? annex : everything, [[0, tokens.bodyEnd]]),
+      work.leftOut,
+    );
+    const toCheck = intersect(wanted, unchecked);
+    const seen = subtract(this.seen, work.leftOut);
+    const unread = subtract(unchecked, seen);
+    const sections = document.sections.map((section) => {
+      const { start, end } = section;
+      let state = "unseen";
+      if (overlaps(work.leftOut, start, end)) state = "left-out";
+      else if (!overlaps(unchecked, start, end) && overlaps(anyChecked, start, end)) state = "checked";
+      else if (!overlaps(unread, start, end) && overlaps(seen, start, end)) state = "seen";
+      else if (overlaps(seen, start, end) || overlaps(anyChecked, start, end)) state = "partly";
+      return { ...section, state, isNew: state !== "left-out" && overlaps(chosenFor, start, end) };
+    });
+    const toRead = subtract(toCheck, seen);
+    const checked = subtract(everything, unchecked);
+    const progress = 1 - size(toRead) / (size(wanted) || 1);
+    return { work, seen: this.seen, sections, chosenFor: chosenFor.length ? wanted : [], toCheck, toRead, checked, progress };
+  }
+
+  #look() {
+    const lines = document.querySelector("dialog[open]") ? [] : this.#desk.pages.linesInView();
+    this.#looks = new Map(lines.map((line) => [line, (this.#looks.get(line) ?? 0) + 1]));
+    this.#see(lines.filter((line) => this.#looks.get(line) >= LOOKS_TO_SEE));
+  }
+
+  #see(lines) {
+    const fresh = subtract(lines.map(rangeOf), this.seen);
+    if (fresh.length) this.#setSeen(union(this.seen, fresh));
+  }
+
+  #forgetWhatChanged({ types, proposals }) {
+    const { work } = this.#desk;
+    const earlier = new Set(proposals);
+    const arrived = work.marks.filter((mark) => isUndecided(mark) && !earlier.has(`${keyOf(mark)},${mark.suggestion}`));
+    const newType = work.types.some((type) => !types.includes(type.id));
+    this.#looks.clear();
+    this.#setSeen(newType ? [] : subtract(this.seen, arrived.map(rangeOf)));
+    return arrived.length;
+  }
+
+  #setSeen(ranges) {
+    this.seen = ranges;
+    this.#desk.keep("seen", { ranges, ...basisOf(this.#desk.work) });
+    this.#desk.redraw();
+  }
+}
+
+function basisOf(work) {
+  const proposals = work.proposals.map((proposal) => `${keyOf(proposal)},${proposal.suggestion}`);
+  return { types: work.types.map((type) => type.id), proposals };
+}
