@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from enum import IntEnum, StrEnum
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 # [x0, top, x1, bottom], in fractions of the page as displayed.
 Box = tuple[float, float, float, float]
@@ -103,17 +104,48 @@ class Reading:
     @classmethod
     def from_tokens(cls, pages: Iterable[Page], tokens: Iterable[Token]) -> Reading:
         """Freeze tokens that are in reading order within each page and stream."""
-        ordered = sorted(tokens, key=lambda token: (token.stream != Stream.BODY, token.page, token.stream))
-        values = dict(zip(Token._fields, zip(*ordered, strict=True), strict=False)) or dict.fromkeys(Token._fields, ())
+        values = dict(zip(Token._fields, zip(*tokens, strict=True), strict=False)) or dict.fromkeys(Token._fields, ())
         fonts = {name: index for index, name in enumerate(dict.fromkeys(values["font"]))}
         values["font"] = tuple(map(fonts.__getitem__, values["font"]))
         columns = {name: np.array(values[name], kind) for name, kind in _COLUMN_TYPES.items()}
-        new_line = np.zeros(len(ordered), bool)
-        for name in ("page", "stream", "line"):
-            new_line[1:] |= columns[name][1:] != columns[name][:-1]
-        columns["line"] = np.cumsum(new_line, dtype=np.int32)
-        box = _from_steps(_to_steps(np.array(values["box"], np.float32).reshape(-1, 4)))
-        return cls(tuple(pages), list(values["text"]), list(fonts), box, **columns)
+        box = np.array(values["box"], np.float32).reshape(-1, 4)
+        return cls(tuple(pages), list(values["text"]), list(fonts), box, **columns).settled()
+
+    @classmethod
+    def from_columns(
+        cls, page: Page, words: list[str], fonts: list[str], box: ArrayLike, **given: ArrayLike
+    ) -> Reading:
+        """A draft of one page. A column that is not given takes `Token`'s default."""
+        values = Token._field_defaults | {"page": page.number, "line": 0, "font": 0} | given
+        columns = {name: np.full(len(words), values[name], kind) for name, kind in _COLUMN_TYPES.items()}
+        return cls((page,), words, fonts, np.asarray(box, np.float32).reshape(-1, 4), **columns)
+
+    @classmethod
+    def join(cls, pages: Iterable[Page], parts: Sequence[Reading]) -> Reading:
+        """A draft with the tokens of one or more parts, one after the other."""
+        fonts: dict[str, int] = {}
+        columns = {name: [getattr(part, name) for part in parts] for name in ("box", *_COLUMN_TYPES)}
+        lines = 0
+        for index, part in enumerate(parts):
+            numbers = np.array([fonts.setdefault(name, len(fonts)) for name in part.fonts], np.uint16)
+            columns["font"][index] = numbers[part.font]
+            columns["line"][index] = part.line + lines
+            lines += int(part.line.max(initial=0)) + 1
+        words = list(chain.from_iterable(part.words for part in parts))
+        return cls(tuple(pages), words, list(fonts), **{name: np.concatenate(all_) for name, all_ in columns.items()})
+
+    def take(self, indices: NDArray[np.intp]) -> Reading:
+        """A draft with these tokens, in this order."""
+        columns = {name: getattr(self, name).take(indices, axis=0) for name in ("box", *_COLUMN_TYPES)}
+        return Reading(self.pages, list(map(self.words.__getitem__, indices.tolist())), self.fonts, **columns)
+
+    def settled(self) -> Reading:
+        """Turn a draft into a reading: the body first, lines numbered from 0, and boxes as they will be stored."""
+        ordered = self.take(np.lexsort((self.stream, self.page, self.stream != Stream.BODY)))
+        new_line = np.zeros(len(self), bool)
+        for column in (ordered.page, ordered.stream, ordered.line):
+            new_line[1:] |= column[1:] != column[:-1]
+        return replace(ordered, line=np.cumsum(new_line, dtype=np.int32), box=_from_steps(_to_steps(ordered.box)))
 
     def tokens(self) -> list[Token]:
         columns = {name: getattr(self, name).tolist() for name in _COLUMN_TYPES}

@@ -1,0 +1,122 @@
+"""Joins a page's tokens into lines. A line is the printed text of one column or table cell."""
+
+import re
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ingest.readers.geometry import Boxes, unite
+from ingest.reading import Reading
+
+_MARKER = re.compile(r"(?:[^\w\s£$€%(]|o|\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})[.)]*)")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Measured in points."""
+
+    x0: float
+    top: float
+    x1: float
+    bottom: float
+    size: float
+    bold: bool
+    tokens: list[int]
+    words: list[str]
+    row: int = 0
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def has_words(self) -> bool:
+        return any(map(_LETTERS.match, self.words))
+
+    @property
+    def is_marker(self) -> bool:
+        """Whether it is only a bullet or an enumerator."""
+        return len(self.words) <= 3 and bool(_MARKER.fullmatch("".join(self.words)))
+
+
+def find_rows(draft: Reading, box: Boxes, upright_rules: Boxes) -> list[list[Line]]:
+    """The lines at each height from the top down, each row from the left."""
+    starts = _line_starts(draft, box, upright_rules)
+    edges = [*starts.tolist(), len(draft)]
+    # Raised and lowered characters must not move a line, so its height is that of its largest type.
+    line_of = np.repeat(np.arange(len(starts)), np.diff(edges))
+    largest = np.lexsort((-draft.size, line_of))[starts]
+    bounds = unite(box, starts)
+    bounds[:, 1::2] = box[largest, 1::2]
+    sizes = np.maximum(draft.size[largest], 1).tolist()
+    bold = draft.bold[(starts + edges[1:] - 1) // 2].tolist()
+    lines = [
+        Line(*corners, size, heavy, list(range(start, end)), draft.words[start:end])  # type: ignore[call-arg]
+        for corners, size, heavy, start, end in zip(bounds.tolist(), sizes, bold, edges, edges[1:], strict=False)
+    ]
+    rows: list[list[Line]] = []
+    level = size = -1e9
+    for line in sorted(lines, key=attrgetter("middle")):
+        if line.middle - level < 0.36 * min(max(size, line.size), 2 * size, 2 * line.size):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+            level, size = line.middle, line.size
+        line.row = len(rows) - 1
+    return [_joined(row, upright_rules) if len(row) > 1 else row for row in rows]
+
+
+def _line_starts(draft: Reading, box: Boxes, upright_rules: Boxes) -> NDArray[np.intp]:
+    """Cut the tokens, in the order drawn, where they leave the line or leap a gap."""
+    x0, top, x1, bottom = box.T
+    em = np.maximum(np.maximum(draft.size[1:], draft.size[:-1]), 1)
+    gap = (x0[1:] - x1[:-1]) / em
+    leaves = (np.abs(top[1:] + bottom[1:] - top[:-1] - bottom[:-1]) > em) | (x0[1:] < x0[:-1] - 0.3 * em)
+    cut = leaves | (gap > 2.5)
+    wide = np.flatnonzero(~cut & (gap > 0.5))
+    if len(wide):
+        # Justified and typewritten lines have wide spaces, but all alike.
+        spaces = np.flatnonzero(draft.space[:-1] | cut | (gap > 0.5))
+        widths = np.concatenate([[np.nan], np.where(cut, np.nan, gap)[spaces], [np.nan]])
+        at = np.searchsorted(spaces, wide)
+        even = gap[wide] < 1.5 * np.fmin(widths[at], widths[at + 2])
+        words = draft.words
+        figures = np.array([not (words[n][-1].isalpha() or words[n + 1][0].isalpha()) for n in wide.tolist()])
+        cut[wide] = np.where(figures, gap[wide] > np.where(even, 0.9, 0.7), (gap[wide] > 0.9) & ~even)
+        # A narrow gap still parts two cells if other cells start where it ends.
+        in_column = (np.abs(x0[1:][cut] - x0[wide + 1, None]) < 0.2 * em[wide, None]).sum(axis=1) >= 3
+        cut[wide] |= in_column & ~even
+    if len(upright_rules):
+        spaces = np.flatnonzero(~cut & (gap > 0.2))
+        cut[spaces] = _ruled_off(x1[spaces], x0[spaces + 1], (top + bottom)[spaces] / 2, upright_rules)
+    return np.concatenate([[0], np.flatnonzero(cut) + 1])
+
+
+def _ruled_off(left: NDArray, right: NDArray, y: NDArray, upright_rules: Boxes) -> NDArray[np.bool_]:
+    x0, top, x1, bottom = upright_rules.T[:, :, None]
+    return ((x1 >= left) & (x0 <= right) & (top < y) & (y < bottom)).any(axis=0)
+
+
+def _joined(row: list[Line], upright_rules: Boxes) -> list[Line]:
+    """Join what was drawn apart and reads as one line, and a bullet or enumerator with its text."""
+    row.sort(key=attrgetter("x0"))
+    joined = row[:1]
+    for line in row[1:]:
+        last = joined[-1]
+        gap = (line.x0 - last.x1) / max(last.size, line.size)
+        # Further along a row, a bare number or a dash is a cell's value.
+        opens = len(joined) == 1 or (len(last.words) > 1 or last.words[0] in "•▪■●◦")
+        if (-0.5 < gap < 0.5 or (0 < gap < 4 and opens and last.is_marker and line.has_words)) and not (
+            len(upright_rules) and _ruled_off(*np.array([[last.x1], [line.x0], [line.middle]]), upright_rules)[0]
+        ):
+            if len(line.tokens) > len(last.tokens):
+                last.top, last.bottom, last.size, last.bold = line.top, line.bottom, line.size, line.bold
+            last.x1 = max(last.x1, line.x1)
+            last.tokens += line.tokens
+            last.words += line.words
+        else:
+            joined.append(line)
+    return joined

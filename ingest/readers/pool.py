@@ -1,0 +1,130 @@
+"""Reads many files at once, on all cores."""
+
+import os
+import threading
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from annexa.errors import Refusal
+from ingest.readers.errors import MissingTool
+from ingest.readers.filing import Again, Finish, read_in_steps
+from ingest.readers.settings import ReadingSettings
+from ingest.readers.worker import Worker
+
+__all__ = ["Again", "Outcome", "Task", "read_files"]
+
+# For one step: a page of OCR, or a few dozen digital ones.
+PATIENCE_SECONDS = 180
+# Files in hand for each process: enough to keep it busy while the caller stores results.
+_FILES_AHEAD = 6
+
+
+@dataclass(frozen=True)
+class Task:
+    key: Any
+    path: Path
+    again: Again | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    key: Any
+    result: Any = None
+    refusal: str = ""
+    tool_missing: bool = False
+
+
+def read_files(
+    tasks: Iterable[Task],
+    finish: Finish | None = None,
+    settings: ReadingSettings | None = None,
+    workers: int | None = None,
+    tick: Callable[[float], None] | None = None,
+) -> Generator[Outcome, None, None]:
+    """Yield each file's outcome as it is ready. Closing the generator stops the processes.
+
+    `finish` runs in the pool on each filing, and what it returns is the result. `tick` hears, at least twice a
+    second, how many files' worth of the work in hand is done.
+    """
+    count = workers or usable_cores()
+    waiting = iter(tasks)
+    in_hand: dict[Future[Outcome], _File] = {}
+    with ThreadPoolExecutor(count * _FILES_AHEAD) as files, closing(_Pool(count)) as pool:
+        while True:
+            for task in islice(waiting, count * _FILES_AHEAD - len(in_hand)):
+                file = _File(pool)
+                in_hand[files.submit(file.read, task, settings or ReadingSettings(), finish)] = file
+            if not in_hand:
+                return
+            for future in wait(in_hand, 0.5, FIRST_COMPLETED).done:
+                del in_hand[future]
+                yield future.result()
+            if tick:
+                tick(sum(file.share_done for file in in_hand.values()))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Pool:
+    """Each thread starts a process when it first needs one, and again after a crash."""
+
+    def __init__(self, count: int) -> None:
+        self._threads = ThreadPoolExecutor(count)
+        self._workers: dict[int, Worker] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def submit(self, name: str, arguments: tuple[Any, ...]) -> Future[Any]:
+        return self._threads.submit(lambda: self._worker().call(name, arguments, PATIENCE_SECONDS))
+
+    def _worker(self) -> Worker:
+        thread = threading.get_ident()
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            if thread in self._workers and not self._workers[thread].alive:
+                self._workers.pop(thread).close()
+            if thread not in self._workers:
+                self._workers[thread] = Worker()
+            return self._workers[thread]
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        for worker in self._workers.values():
+            worker.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers.values():
+            worker.close()
+
+
+class _File:
+    def __init__(self, pool: _Pool) -> None:
+        self._pool = pool
+        self.share_done = 0.0
+
+    def read(self, task: Task, settings: ReadingSettings, finish: Finish | None) -> Outcome:
+        try:
+            return Outcome(task.key, read_in_steps(self._run, Path(task.path), settings, task.again, finish))
+        except Refusal as refusal:
+            return Outcome(task.key, refusal=str(refusal), tool_missing=isinstance(refusal, MissingTool))
+
+    def _run(self, name: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+        futures = [self._pool.submit(name, arguments) for arguments in calls]
+        results = []
+        try:
+            for future in futures:
+                results.append(future.result())
+                if name == "read_scan":  # beside which the other steps take no time
+                    self.share_done = len(results) / len(futures)
+        finally:
+            for future in futures:
+                future.cancel()
+        return results
