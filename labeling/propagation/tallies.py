@@ -1,0 +1,55 @@
+"""Counts how often something happened in the sources under each key, and turns the counts into chances."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labeling.propagation.arrays import Flags, Floats, Ints, KeyIndex
+
+
+class Tally:
+    def __init__(self, keys: Ints, outcomes: Ints, tried: Flags, group: Ints) -> None:
+        """`outcomes` holds a type, or -1 for none. `tried[i, group[t]]` says whether row i counts for type t."""
+        distinct, row = np.unique(keys, return_inverse=True)
+        self._index, self._group = KeyIndex(distinct), group
+        rows, types = len(distinct) + 1, len(group)
+        self._trials = np.column_stack([np.bincount(row, column, rows) for column in tried.T]).astype(np.float32)
+        # Most keys never had a hit, and share the first row.
+        hit = np.flatnonzero(outcomes >= 0)
+        lucky, place = np.unique(row[hit], return_inverse=True)
+        self._hit_row = np.zeros(rows, np.int32)
+        self._hit_row[lucky] = np.arange(1, len(lucky) + 1)
+        cells = np.bincount((place + 1) * types + outcomes[hit], minlength=(len(lucky) + 1) * types)
+        self._hits = cells.reshape(-1, types).astype(np.float32)
+
+    def counts(self, keys: Ints, key_of_row: Ints, types: Ints) -> tuple[Floats, Floats]:
+        """Hits and trials for each pair of `keys[key_of_row]` and `types`."""
+        rows = self._index.find(keys)
+        hits = self._hits.take(self._hit_row[rows][key_of_row] * self._hits.shape[1] + types)
+        if self._trials.shape[1] == 1:
+            return hits, self._trials.take(rows)[key_of_row]
+        return hits, self._trials[rows[key_of_row], self._group[types]]
+
+    def table(self, keys: Ints) -> tuple[Floats, Floats]:
+        """Hits by key and type, and trials that broadcast against them."""
+        rows = self._index.find(keys)
+        trials = self._trials.take(rows, axis=0)
+        return self._hits.take(self._hit_row[rows], axis=0), trials[:, self._group] if trials.shape[1] > 1 else trials
+
+    def met(self, keys: Ints) -> tuple[Flags, Flags]:
+        """Whether each key ever had a hit, and whether it was ever tried, by group."""
+        rows = self._index.find(keys)
+        return self._hit_row[rows] > 0, self._trials.take(rows, axis=0) > 0
+
+
+class Chain:
+    """Tallies from a general key to ever more particular ones. Each one's chance is the next one's starting point."""
+
+    def __init__(self, levels: Sequence[Ints], outcomes: Ints, tried: Flags, group: Ints) -> None:
+        self.tallies = [Tally(keys, outcomes, tried, group) for keys in levels]
+
+    def chance(self, levels: Sequence[Ints], key_of_row: Ints, types: Ints, chance: Floats) -> Floats:
+        for tally, keys in zip(self.tallies, levels, strict=True):
+            hits, trials = tally.counts(keys, key_of_row, types)
+            chance = (hits + chance) / (trials + 1)
+        return chance

@@ -1,0 +1,92 @@
+"""What a word looks like, and how common it is among the project's documents, labelled or not."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+
+from ingest.masking import MONTH, NUMBER, fold, mask_word, mask_words
+from ingest.reading import Filing
+from labeling.propagation.arrays import Ints, key_of
+
+SHORTEST_MENDED = 5
+# A word is taken for a slip or an inflection of one that is a letter away and this many times as common.
+MENDING_RATIO = 4
+_MOST_REMEMBERED = 200_000
+_LONG_RUN = re.compile(r"(\D)\1+")
+
+
+class Kind(IntEnum):
+    NUMBER = 1
+    CAPITAL = 2
+    LOWER = 3
+    MARK = 4
+
+
+class Vocabulary:
+    def __init__(self, filings: Iterable[Filing]) -> None:
+        self._documents: Counter[str] = Counter()
+        self._total = 0
+        for filing in filings:
+            self._documents.update(set(mask_words(set(filing.reading.words))))
+            self._total += 1
+        self._commonest: dict[str, str] = {}
+        for word, count in sorted(self._documents.items(), key=lambda item: (-item[1], item[0])):
+            if count >= MENDING_RATIO:
+                for variant in _with_a_letter_less(word):
+                    self._commonest.setdefault(variant, word)
+        self._describe = lru_cache(_MOST_REMEMBERED)(self._describe_anew)
+
+    def describe(self, words: list[str]) -> Ints:
+        """Six rows: the masked word, its exact text, its shape, its outline, its kind and its commonness."""
+        places = {word: place for place, word in enumerate(dict.fromkeys(words))}
+        table = np.frombuffer(b"".join(map(self._describe, places)), np.int64).reshape(-1, 6)
+        return table.T.take(np.fromiter(map(places.__getitem__, words), np.int64, len(words)), axis=1)
+
+    def _describe_anew(self, word: str) -> bytes:
+        masked = mask_word(word)
+        kind, outline = _kind_and_outline(word, masked)
+        mended = self._mend(masked)
+        count = self._documents[mended]
+        commonness = 0 if count < 2 else 1 + (count > self._total / 30) + (count > self._total / 6)
+        shape = outline if masked == MONTH else _shape(word)
+        row = (_key(mended), key_of(fold(word)), _key(shape), _key(outline), kind, commonness)
+        return np.array(row, np.int64).tobytes()
+
+    def _mend(self, word: str) -> str:
+        near = (self._commonest[variant] for variant in _with_a_letter_less(word) if variant in self._commonest)
+        best = max(near, key=self._documents.__getitem__, default=word)
+        return best if self._documents[best] >= MENDING_RATIO * self._documents[word] else word
+
+
+_key = lru_cache(50_000)(key_of)
+
+
+def _with_a_letter_less(word: str) -> Iterator[str]:
+    if len(word) >= SHORTEST_MENDED - 1 and word.isalpha():
+        yield word
+        if len(word) >= SHORTEST_MENDED:
+            yield from (word[:cut] + word[cut + 1 :] for cut in range(len(word)))
+
+
+def _shape(word: str) -> str:
+    """Xx for Luxembourg, 0,000.00 for 1,234.50."""
+    letters = ("0" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word[:24])
+    return _LONG_RUN.sub(r"\1\1", "".join(letters))
+
+
+def _kind_and_outline(word: str, masked: str) -> tuple[Kind, str]:
+    if masked == MONTH:
+        return Kind.NUMBER, "month"
+    if masked == NUMBER:
+        return Kind.NUMBER, "date" if word.count("/") == 2 or word[1:].count("-") == 2 else "number"
+    if NUMBER in masked:
+        return Kind.NUMBER, "code"
+    if not word[:1].isalpha():
+        return Kind.MARK, masked[:1]
+    if not word[0].isupper():
+        return Kind.LOWER, "lower"
+    return Kind.CAPITAL, "initials" if len(word) == 1 or "." in word else "capital"
