@@ -17,6 +17,15 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def read(self) -> "DocumentQuerySet":
         return self.filter(state=Document.State.READ)
 
+    def waiting(self) -> "DocumentQuerySet":
+        return self.filter(state=Document.State.WAITING)
+
+    def refused(self) -> "DocumentQuerySet":
+        return self.filter(state=Document.State.REFUSED)
+
+    def duplicates(self) -> "DocumentQuerySet":
+        return self.filter(state=Document.State.DUPLICATE)
+
 
 class Document(models.Model):
     class State(models.TextChoices):
@@ -45,7 +54,10 @@ class Document(models.Model):
     company_id = models.CharField(max_length=100, blank=True)
     company_name = models.CharField(max_length=500, blank=True)
     year = models.PositiveSmallIntegerField(null=True, blank=True)
+    # The further columns of the metadata table.
     metadata = models.JSONField(default=dict, blank=True)
+    # The company and the year as the filing itself prints them, which stand wherever the table is silent.
+    printed_identity = models.JSONField(default=dict, blank=True)
     added = models.DateTimeField(default=timezone.now)
 
     objects = DocumentQuerySet.as_manager()
@@ -55,6 +67,7 @@ class Document(models.Model):
         indexes = [
             models.Index(fields=["project", "sha256"]),
             models.Index(fields=["project", "state", "language"]),
+            models.Index(fields=["project", "state", "name"]),
             models.Index(fields=["project", "company_id", "year"]),
         ]
 
@@ -72,6 +85,9 @@ class StoredReading(models.Model):
     version = models.PositiveIntegerField(default=1)
     page_kinds = models.JSONField(default=list)
     headings = models.JSONField(default=list)
+    # What clustering compares, and the revision of the document that it was worked out for.
+    features = models.BinaryField(default=b"")
+    features_revision = models.PositiveIntegerField(default=1)
     packed = models.BinaryField()
 
     class Meta:
@@ -86,6 +102,44 @@ class StoredReading(models.Model):
 
         kinds = [PageKind(kind) for kind in self.page_kinds]
         return Filing(Reading.unpack(self.packed), kinds, [Heading(*row) for row in self.headings])
+
+
+class MetadataRow(models.Model):
+    """A row of the metadata table. It is kept, since its document may come later."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="metadata_rows")
+    name = models.CharField(max_length=1000)
+    identity = models.JSONField(default=dict)
+    further_columns = models.JSONField(default=dict)
+    document = models.OneToOneField(Document, models.SET_NULL, null=True, blank=True, related_name="metadata_row")
+    # Whether it has no document because several fit.
+    ambiguous = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_metadata_row_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def why_unmatched(self) -> str:
+        return "Several documents or rows fit this name." if self.ambiguous else "No document has this name."
+
+
+class PageImage(models.Model):
+    """A rendered page in the storage. The oldest go when the cache is full."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="page_images")
+    file = models.CharField(max_length=200, unique=True)
+    size = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return self.file
+
+
+def lock_documents_of(project: Project) -> None:
+    """Until the transaction ends, no other process adds, pairs or removes the project's documents."""
+    list(Project.objects.select_for_update(no_key=True).filter(pk=project.pk).values_list("pk"))
 
 
 def with_filings(documents: Iterable[Document], batch_size: int = 200) -> Iterator[tuple[Document, "Filing"]]:

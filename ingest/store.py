@@ -1,49 +1,62 @@
 """Writes readings to the database."""
 
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 from django.db import transaction
 
+from annexa.errors import Conflict
+from annexa.jobs import documents_changed
 from ingest.models import Document, StoredReading
-from ingest.reading import Filing
+from ingest.packing import PackedFiling
+from ingest.search import add_to_index, remove_from_index
 
-
-@dataclass(frozen=True)
-class PackedFiling:
-    """All that is stored of a filing, worked out beforehand so that the transaction only writes."""
-
-    reading_fields: dict[str, Any]
-    document_fields: dict[str, Any]
-
-
-def pack_filing(filing: Filing) -> PackedFiling:
-    reading = filing.reading
-    confidence = reading.confidence[filing.in_annex]
-    return PackedFiling(
-        {
-            "packed": reading.pack(),
-            "page_kinds": [str(kind) for kind in filing.page_kinds],
-            "headings": [heading.as_row() for heading in filing.headings],
-        },
-        {
-            "language": filing.language,
-            "page_count": len(reading.pages),
-            "scanned_pages": sum(page.source == "ocr" for page in reading.pages),
-            "annex_tokens": len(confidence),
-            "quality": float(confidence.mean()) / 100 if len(confidence) else 1.0,
-        },
-    )
+_LAYERS = ("page_kinds", "headings")
 
 
 @transaction.atomic
 def store_first_readings(batch: Sequence[tuple[Document, PackedFiling]]) -> None:
-    """Give saved documents their first reading."""
+    """Give saved documents their first reading, unless another process has read or deleted them meanwhile."""
+    unread = Document.objects.select_for_update().filter(reading=None).exclude(state=Document.State.DUPLICATE)
+    current = unread.order_by("pk").in_bulk([document.pk for document, _ in batch])
+    batch = [(document, packed) for document, packed in batch if document.pk in current]
     readings = [StoredReading(document=document, **packed.reading_fields) for document, packed in batch]
     StoredReading.objects.bulk_create(readings)
+    add_to_index([(reading.pk, packed.searchable) for (_, packed), reading in zip(batch, readings, strict=True)])
     for (document, packed), reading in zip(batch, readings, strict=True):
-        changes = packed.document_fields | {"reading": reading, "state": Document.State.READ, "revision": 1}
-        for name, value in changes.items():
-            setattr(document, name, value)
-        document.save(update_fields=list(changes))
+        printed = packed.document_fields["printed_identity"]
+        identity = {name: getattr(current[document.pk], name) or value for name, value in printed.items()}
+        first = {"reading": reading, "state": Document.State.READ, "refusal": "", "revision": 1}
+        _change(document, packed.document_fields | identity | first)
+
+
+@transaction.atomic
+def store_revision(document: Document, packed: PackedFiling) -> None:
+    """Store what was made of the document as it was loaded: new layers, or with other tokens a new reading."""
+    current = Document.objects.select_for_update().filter(pk=document.pk, revision=document.revision).first()
+    if not current or not current.reading:
+        raise Conflict(f"{document.name} has just been changed by someone else. Look at it again.")
+    reading = current.reading
+    if zlib.decompress(reading.packed) != zlib.decompress(packed.reading_fields["packed"]):
+        remove_from_index([reading])
+        reading = StoredReading.objects.create(document=document, version=reading.version + 1, **packed.reading_fields)
+        add_to_index([(reading.pk, packed.searchable)])
+    else:
+        layers = {name: packed.reading_fields[name] for name in _LAYERS}
+        if all(getattr(reading, name) == layer for name, layer in layers.items()):
+            return
+        StoredReading.objects.filter(pk=reading.pk).update(**layers)
+    # What the earlier reading made of the header gives way; what a table said does not.
+    identity = {
+        name: value
+        for name, value in packed.document_fields["printed_identity"].items()
+        if (getattr(current, name) or None) == current.printed_identity.get(name)
+    }
+    _change(document, packed.document_fields | identity | {"reading": reading, "revision": document.revision + 1})
+    documents_changed(document.project)
+
+
+def _change(document: Document, changes: dict[str, object]) -> None:
+    for name, value in changes.items():
+        setattr(document, name, value)
+    document.save(update_fields=list(changes))

@@ -8,8 +8,9 @@ from django.utils import timezone
 from annexa.models import Job
 from annexa.running import run_job
 from ingest.models import Document
+from ingest.packing import pack_filing
 from ingest.reading import Filing, Heading, Page, PageKind, Reading, Stream, Token
-from ingest.store import pack_filing, store_first_readings
+from ingest.store import store_first_readings
 
 STREAMS = {"^": Stream.HEADER, "_": Stream.FOOTER}
 

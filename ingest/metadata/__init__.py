@@ -1,0 +1,1 @@
+"""The metadata table: which company and year each document belongs to."""

@@ -1,0 +1,94 @@
+"""The full-text index: FTS5 on SQLite, a tsvector on PostgreSQL.
+
+Entries are keyed by reading. Readings never change and their ids are never reused, so a stale entry finds nothing.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models.expressions import RawSQL
+
+from annexa.models import Project
+from ingest.models import Document, DocumentQuerySet, StoredReading
+from ingest.search_terms import Phrase, parse_query, searchable_text
+
+# PostgreSQL refuses a tsvector of over a megabyte.
+_MOST_DISTINCT_BYTES = 900_000
+_BATCH = 200
+
+
+def create_index(apps: Any, schema_editor: Any) -> None:
+    """For the migration."""
+    if schema_editor.connection.vendor == "sqlite":
+        schema_editor.execute(
+            "CREATE VIRTUAL TABLE ingest_search USING fts5(text, content='', columnsize=0, tokenize='ascii')"
+        )
+    else:
+        # A tsvector forgets positions beyond the 16,383rd word, so phrases are confirmed in the text.
+        schema_editor.execute("CREATE TABLE ingest_search (rowid bigint PRIMARY KEY, terms tsvector, text text)")
+        schema_editor.execute("CREATE INDEX ingest_search_terms ON ingest_search USING gin (terms)")
+
+
+def drop_index(apps: Any, schema_editor: Any) -> None:
+    schema_editor.execute("DROP TABLE ingest_search")
+
+
+def add_to_index(entries: Sequence[tuple[int, str]]) -> None:
+    """Each entry is a reading's id and its searchable text."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.executemany("INSERT INTO ingest_search (rowid, text) VALUES (%s, %s)", entries)
+        else:
+            cursor.executemany(
+                "INSERT INTO ingest_search VALUES (%s, array_to_tsvector(string_to_array(%s, ' ')), %s)",
+                [(reading_id, _distinct_terms(text), f" {text} ") for reading_id, text in entries],
+            )
+
+
+def _distinct_terms(text: str) -> str:
+    words_first = " ".join(sorted(set(text.split()), key=str.isdigit))
+    return words_first.encode()[:_MOST_DISTINCT_BYTES].decode(errors="ignore").strip()
+
+
+def remove_from_index(readings: Sequence[StoredReading]) -> None:
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            # An index without content has to be told which terms it was given.
+            cursor.executemany(
+                "INSERT INTO ingest_search (ingest_search, rowid, text) VALUES ('delete', %s, %s)",
+                [(stored.pk, searchable_text(stored.filing().reading)) for stored in readings],
+            )
+        else:
+            cursor.execute("DELETE FROM ingest_search WHERE rowid = ANY(%s)", [[stored.pk for stored in readings]])
+
+
+def forget_project(project: Project) -> None:
+    """Take a project that is about to be deleted out of the index."""
+    indexed = project.documents.exclude(reading=None)
+    while documents := list(indexed.select_related("reading")[:_BATCH]):
+        with transaction.atomic():
+            remove_from_index([document.reading for document in documents if document.reading])
+            Document.objects.filter(pk__in=[document.pk for document in documents]).update(
+                reading=None, state=Document.State.REFUSED, refusal="The project is being deleted."
+            )
+
+
+def containing(documents: DocumentQuerySet, query: str) -> DocumentQuerySet:
+    """Those whose text holds all that the query asks for, whatever the case and the accents."""
+    phrases = parse_query(query)
+    if not phrases:
+        return documents.none()
+    condition, values = _fts5_condition(phrases) if connection.vendor == "sqlite" else _tsquery_condition(phrases)
+    return documents.filter(reading__in=RawSQL(f"SELECT rowid FROM ingest_search WHERE {condition}", values))
+
+
+def _fts5_condition(phrases: Sequence[Phrase]) -> tuple[str, list[str]]:
+    parts = [f'"{" ".join(terms)}"{"*" if open_ended else ""}' for terms, open_ended in phrases]
+    return "ingest_search MATCH %s", [" ".join(parts)]
+
+
+def _tsquery_condition(phrases: Sequence[Phrase]) -> tuple[str, list[str]]:
+    parts = [" & ".join(f"'{term}'" for term in terms) + (":*" if open_ended else "") for terms, open_ended in phrases]
+    in_order = [f" {' '.join(terms)}{'' if open_ended else ' '}" for terms, open_ended in phrases if len(terms) > 1]
+    return "terms @@ %s::tsquery" + " AND strpos(text, %s) > 0" * len(in_order), [" & ".join(parts), *in_order]

@@ -1,0 +1,47 @@
+"""Cuts documents and queries into the same search terms, whichever database holds the index."""
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from ingest.masking import fold
+
+if TYPE_CHECKING:
+    from ingest.reading import Reading
+
+# Letters and digits part company, so that "B155908" finds "B 155908".
+_TERM = re.compile(r"[^\W\d_]{1,60}|\d{1,60}")
+_QUERY_PART = re.compile(r'"([^"]*)"?(\*?)|([^\s"]+)')
+_MOST_QUERY_CHARACTERS = 300
+_SHORTEST_PREFIX = 3
+
+
+class Phrase(NamedTuple):
+    terms: list[str]
+    open_ended: bool  # the last term is only the start of a word
+
+
+@lru_cache(100_000)
+def _terms(text: str) -> str:
+    return " ".join(_TERM.findall(fold(text)))
+
+
+def searchable_text(reading: "Reading") -> str:
+    """The terms in order, with a space between each two."""
+    words = list(reading.words)
+    for start in reversed(reading.line_starts[1:-1]):
+        # A word that was hyphenated at a line's end is found whole.
+        if not reading.space[start - 1]:
+            first = start - 1 if words[start - 1][-1:].isalpha() else max(start - 2, 0)
+            if words[first][-1:].isalpha() and words[start][:1].islower():
+                words[first], words[start] = words[first] + words[start], ""
+    return " ".join(filter(None, map(_terms, words)))
+
+
+def parse_query(query: str) -> list[Phrase]:
+    """A document must hold all of them. Quotes make a phrase, and a final `*` stands for any ending."""
+    phrases = []
+    for quoted, star, word in _QUERY_PART.findall(fold(query[:_MOST_QUERY_CHARACTERS])):
+        if terms := _TERM.findall(quoted or word):
+            phrases.append(Phrase(terms, (bool(star) or word.endswith("*")) and len(terms[-1]) >= _SHORTEST_PREFIX))
+    return phrases
