@@ -1,6 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
+from annexa.api import token_views
 from annexa.views import accounts, jobs, members, projects
 
 handler400 = "annexa.views.problems.bad_request"
@@ -32,5 +33,8 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("link/<slug:token>/", accounts.one_time_link, name="one-time-link"),
     path("account/", accounts.account, name="account"),
+    path("account/tokens/", token_views.tokens, name="api-tokens"),
+    path("account/tokens/<int:token_id>/revoke/", token_views.revoke, name="revoke-api-token"),
+    path("api/v1/", include("annexa.api.urls")),
     path("p/<int:project_id>/", include(in_project)),
 ]

@@ -1,0 +1,1 @@
+"""The REST API's shared parts, and its endpoints for projects and jobs."""

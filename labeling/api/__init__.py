@@ -1,0 +1,1 @@
+"""The REST API's endpoints for documents, the queue, labels and exports."""
