@@ -13,7 +13,8 @@ from ingest.models import Document, with_filings
 from ingest.originals import on_this_machine
 from ingest.reading import Filing, PageKind
 from labeling import ranges
-from labeling.export.exported import ExportedDocument, ExportedType, Types, tokens_on
+from labeling.export.exported import ExportedDocument, ExportedType, Types
+from labeling.export.layout import tokens_on
 from labeling.export.options import ExportOptions
 from labeling.knowledge import MachinesWork, PeoplesWork, combine
 from labeling.lookup import machines_work, passage_flags, peoples_work, work_in
@@ -144,7 +145,8 @@ def _with_audit(work: PeoplesWork, audit: PeoplesWork, is_passage: Mapping[int, 
 
 
 def _forget_unreadable_pages(document: ExportedDocument) -> None:
-    unreadable = tokens_on(document.filing, PageKind.UNREADABLE)
+    kinds = enumerate(document.filing.page_kinds, 1)
+    unreadable = tokens_on(document.reading, (number for number, kind in kinds if kind == PageKind.UNREADABLE))
     document.labels = [
         label for label in document.labels if label.by_person or not ranges.overlaps(unreadable, label.start, label.end)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ingest.reading import Filing, PageKind, Reading
+from ingest.reading import Filing, Reading
 from labeling import ranges
 from labeling.knowledge import Known, Span
 from labeling.ranges import Ranges
@@ -51,8 +51,3 @@ class ExportedDocument:
         """The tokens that are unknown for any exported type. With no type, nothing has been looked for."""
         whole = [(0, len(self.reading))]
         return ranges.union(*(ranges.subtract(whole, known) for known in set(map(tuple, self.known.values())) or [()]))
-
-
-def tokens_on(filing: Filing, kind: PageKind) -> Ranges:
-    numbers = [number for number, page_kind in enumerate(filing.page_kinds, 1) if page_kind == kind]
-    return ranges.union((part.start, part.stop) for number in numbers for part in filing.reading.page_ranges(number))

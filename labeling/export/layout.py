@@ -31,6 +31,10 @@ def to_mask(tokens: RangesLike, size: int) -> NDArray[np.bool_]:
     return mask
 
 
+def tokens_on(reading: Reading, page_numbers: Iterable[int]) -> Ranges:
+    return ranges.union((part.start, part.stop) for number in page_numbers for part in reading.page_ranges(number))
+
+
 def running_pieces(reading: Reading) -> Ranges:
     """The tokens of each header, footer and stamp."""
     first = reading.body_end

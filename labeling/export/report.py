@@ -96,5 +96,13 @@ def describe(report: dict[str, Any]) -> str:
         flags = " ".join(f"--leave-out {shlex.quote(name)}" for name in costly["types"])
         names = ", ".join(costly["types"])
         lines.append(f"{costly['sentences']:,} sentences are unknown only for {names}. To keep them, add {flags}")
+    if audit := report["audit"]:
+        estimates = {name: audit["overall"][name] for name in ("precision", "recall")}
+        figures = [
+            f"{name} {one['value']:.3f} ({one['low']:.3f} to {one['high']:.3f})"
+            for name, one in estimates.items()
+            if one
+        ]
+        lines.append(f"Audit of {audit['documents']:,} documents, all types: {', '.join(figures) or 'no labels'}.")
     lines += [f"Warning: {warning}" for warning in report["warnings"]]
     return "\n".join(lines)

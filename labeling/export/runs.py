@@ -15,12 +15,14 @@ from annexa.models import Project
 from annexa.progress import Progress
 from labeling.annotation.carry_over import carry_labels_over
 from labeling.export.collecting import chosen_types, exported_documents, list_documents
+from labeling.export.exported import Types
 from labeling.export.options import SIDES, ExportOptions
 from labeling.export.output import REPORT, Folder, is_single_file, writing_to
 from labeling.export.report import Tally
 from labeling.export.snapshot import snapshot
 from labeling.export.split import Member, Split, draw_split
-from labeling.models import Annotation, StoredSplit
+from labeling.models import Annotation, StoredSplit, StrayLabel
+from labeling.review.audit import audit_report
 
 
 def export_project(project: Project, progress: Progress, options: ExportOptions, output: Path) -> dict[str, Any]:
@@ -47,12 +49,15 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
                 progress(len(listed), len(listed), "Exporting")
                 writer.finish()
             _warn_of_empty_sides(tally, options)
+            if strays := StrayLabel.objects.filter(entity_type__in=types).count():
+                cause = "lost their place when a document was read again, and wait on the Flags page"
+                tally.warnings.append(f"{strays:,} of people's labels {cause}.")
             report = {
                 "format": options.format,
                 "project": project.name,
                 "made": timezone.now().isoformat(timespec="seconds"),
                 **tally.figures(),
-                "audit": None,
+                "audit": _audit(project, options, types),
                 "settings": json.loads(json.dumps(asdict(options))),
                 "command": options.as_command(project.name, output.name),
                 "files": _top_level(folder),
@@ -61,6 +66,13 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
         if shares:
             _keep_sides(project, options, split)
     return report
+
+
+def _audit(project: Project, options: ExportOptions, types: Types) -> dict[str, Any] | None:
+    if not (audit := audit_report(project, options.least_confidence)):
+        return None
+    names = {kind.name for kind in types.values()}
+    return asdict(replace(audit, by_type=[score for score in audit.by_type if score.name in names]))
 
 
 def _top_level(folder: Folder) -> list[str]:

@@ -1,10 +1,10 @@
 """The values as a table: one row a value or, in the wide form, one row a document."""
 
 import csv
-import re
 from collections import defaultdict
 from typing import Any
 
+from annexa.spreadsheets import never_a_formula
 from labeling import ranges
 from labeling.export.exported import ExportedDocument
 from labeling.export.formats.writer import Writer
@@ -15,8 +15,6 @@ DOCUMENT_COLUMNS = ("document", "company_id", "company_name", "year", "language"
 VALUE_COLUMNS = ("label", "value", "as_read", "page", "source", "accepted", "confidence")
 BETWEEN_VALUES = " | "
 SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_SIGNED_NUMBER = re.compile(r"[+-][0-9]+([.,][0-9]+)*")
 
 
 class Table(Writer):
@@ -60,11 +58,7 @@ class Csv(Table):
         self.write_row(self.header())
 
     def write_row(self, row: list[Cell]) -> None:
-        self._rows.writerow([_never_a_formula(cell) if isinstance(cell, str) else cell for cell in row])
-
-
-def _never_a_formula(text: str) -> str:
-    return "'" + text if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+        self._rows.writerow([never_a_formula(cell) if isinstance(cell, str) else cell for cell in row])
 
 
 class Workbook(Table):

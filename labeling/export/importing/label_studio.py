@@ -6,12 +6,13 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from annexa.errors import Refusal
 from ingest.reading import Box
 from labeling.export.importing.records import BadRecord, Entity, Record, checked, take
 
 # A rectangle is one line, so a label of several lines is a chain of rectangles.
 CONTINUES = "continues"
-_IMAGE = re.compile(r"\.(png|jpe?g|tiff?|webp|pdf)$", re.IGNORECASE)
+_IMAGE = re.compile(r"\.(png|jpe?g|tiff?|webp)$", re.IGNORECASE)
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 _PAGE_SUFFIX = re.compile(r"(.+?)(?:\.pdf)?[-_. ]+(?:page|p)?[-_ ]?(\d{1,5})", re.IGNORECASE)
 
@@ -35,9 +36,9 @@ def parse_task(task: dict[str, Any]) -> Record:
     data = take(task, "data", dict)
     images = _images(data)
     name = take(data, "document", str, None)
-    if name is None and not images:
+    if not name and not images:
         raise BadRecord("the task's data names no 'document' and no image")
-    record = Record(name or images[0], finished=False, images=[] if name else images)
+    record = Record(name or images[0], finished=False, images=images, named=bool(name))
     record.pages = list(range(1, len(images) + 1)) or None
     # Predictions are the machine's, and a cancelled annotation is a task that was skipped.
     annotations = [one for one in take(task, "annotations", list, []) if not take(one, "was_cancelled", bool, False)]
@@ -53,12 +54,14 @@ def parse_task(task: dict[str, Any]) -> Record:
     if (page := data.get("page")) is not None and name:
         page = int(page) if isinstance(page, str) and page.isdecimal() and len(page) < 6 else page
         move_to_page(record, checked(page, "page", int))
+        record.images = []
     return record
 
 
 def move_to_page(record: Record, first_page: int) -> None:
     if first_page < 1:
-        raise BadRecord("pages count from 1, and this task has a page 0")
+        # Then every other task would land on the page before its own.
+        raise Refusal(f"The task for {record.name} has a page 0. Give each task a 'document', and a 'page' from 1.")
     record.pages = [number + first_page - 1 for number in record.pages or [1]]
     for entity in record.entities:
         entity.boxes = [(number + first_page - 1, box) for number, box in entity.boxes]
@@ -113,7 +116,7 @@ def _read_results(results: list[Any], record: Record) -> None:
 
 
 def _box(value: dict[str, Any], result: dict[str, Any]) -> Box:
-    if "x" not in value:
+    if "x" not in value or result["type"] not in ("rectanglelabels", "labels"):
         raise BadRecord("it is not a rectangle")
     x, y, width, height = (take(value, key, float) / 100 for key in ("x", "y", "width", "height"))
     # A rectangle turns clockwise about its first corner, in pixels.

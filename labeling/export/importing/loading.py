@@ -15,14 +15,14 @@ from annexa.errors import Refusal
 from annexa.models import Project
 from annexa.progress import Progress
 from ingest.models import Document, with_filings
-from labeling import workflow
+from labeling import ranges, workflow
 from labeling.annotation.carry_over import carry_labels_over
 from labeling.annotation.changes import Work
 from labeling.annotation.drafts import editing
 from labeling.annotation.entity_types import create_type
 from labeling.annotation.rows import load_work
 from labeling.export.importing.label_studio import is_task, parse_task
-from labeling.export.importing.merging import clear_types, merge
+from labeling.export.importing.merging import clear, merge
 from labeling.export.importing.names import DocumentNames
 from labeling.export.importing.placing import Placed, place_record
 from labeling.export.importing.records import BadRecord, Record, parse_record, read_values
@@ -40,6 +40,7 @@ class Line:
     record: Record
     document_id: int
     placed: Placed = field(default_factory=Placed)
+    replaces: ranges.Ranges = field(default_factory=list)
 
 
 def import_labels(
@@ -80,6 +81,7 @@ class _Import:
         self.new_types: list[str] = []
         self.imported: set[int] = set()
         self.changed: set[int] = set()
+        self.replaced: dict[tuple[int, bool], ranges.Ranges] = defaultdict(list)
         self.label_count = 0
         self.type_ids: dict[str, int] = {}
         self.undeclared: set[str] = set()
@@ -163,7 +165,11 @@ class _Import:
                 line.placed = place_record(record, filing, self._types_of(record))
                 self._tell(self.refused, line, line.placed.refused)
                 self._tell(self.notes, line, line.placed.notes)
-                grouped[line.document_id, record.audit].append(line)
+                grouped[key := (line.document_id, record.audit)].append(line)
+                # A faulty line removes nothing, and no line removes what an earlier one brought.
+                if self.replace and not record.faults:
+                    line.replaces = ranges.subtract(line.placed.scope, self.replaced[key])
+                    self.replaced[key] = ranges.union(self.replaced[key], line.replaces)
         for (pk, audit), its_lines in grouped.items():
             work = Work(passage_flags(self.project), filings[pk].reading.text)
             self._save(documents[pk], its_lines, work, audit)
@@ -207,8 +213,8 @@ class _Import:
 
     def _merge(self, work: Work, lines: list[Line], edited_here: bool) -> list[tuple[list[str], list[str]]]:
         before = dict(work.labels)
-        if self.replace and lines[0].document_id not in self.imported:
-            clear_types(work, {self.type_ids[name] for line in lines for name in self._types_of(line.record)})
+        for line in lines:
+            clear(work, {self.type_ids[name] for name in self._types_of(line.record)}, line.replaces)
         messages = [merge(work, line.placed, self.type_ids, edited_here, self.replace) for line in lines]
         for key, mark in work.labels.items():
             # A label that the file repeats keeps its maker and its source.

@@ -10,9 +10,11 @@ from labeling.export.importing.placing import Placed
 REPLACE_HINT = "import with replace to overrule that"
 
 
-def clear_types(work: Work, type_ids: set[int]) -> None:
-    work.labels = {key: mark for key, mark in work.labels.items() if mark.type_id not in type_ids}
-    work.checked = {pk: checked for pk, checked in work.checked.items() if pk not in type_ids}
+def clear(work: Work, type_ids: set[int], tokens: ranges.Ranges) -> None:
+    for key in [key for key in work.labels if key[0] in type_ids and ranges.overlaps(tokens, *key[1:])]:
+        del work.labels[key]
+    for pk in type_ids & work.checked.keys():
+        work.checked[pk] = ranges.subtract(work.checked[pk], tokens)
 
 
 def merge(

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from labeling.export.importing.label_studio import move_to_page, names_in_image
@@ -32,8 +33,17 @@ class DocumentNames:
             self._ids[name], self._page_counts[pk] = pk, page_count
 
     def find(self, record: Record) -> int:
-        if record.images:
+        if not record.named:
             return self._by_images(record)
+        pk = self._by_name(record)
+        if record.images and len(record.images) != self._page_counts[pk]:
+            with suppress(BadRecord):
+                if self._by_images(record) == pk:
+                    return pk
+            raise BadRecord("the task does not show all of the document: add its first 'page' to its data")
+        return pk
+
+    def _by_name(self, record: Record) -> int:
         if record.name in self._ids:
             return self._ids[record.name]
         # A bare file name stands for a document in any folder, but one in another folder is another document.
@@ -49,7 +59,7 @@ class DocumentNames:
         places = [self._place_of(image) for image in record.images]
         pk, first = places[0]
         if first is None and len(places) == 1:
-            if self._page_counts[pk] > 1 and not record.name.lower().endswith(".pdf"):
+            if self._page_counts[pk] > 1:
                 raise BadRecord("the image's name gives no page: end it in the page's number, as in filing-3.png")
             return pk
         if first is None or places != [(pk, first + index) for index in range(len(places))]:

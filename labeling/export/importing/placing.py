@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ingest.reading import Filing, Reading
 from labeling import ranges
 from labeling.export.importing.records import Entity, Record
-from labeling.export.layout import Layout
+from labeling.export.layout import Layout, tokens_on
 from labeling.ranges import Ranges
 
 
@@ -20,6 +20,7 @@ class Misplaced(Exception):
 @dataclass
 class Placed:
     entities: list[tuple[Entity, int, int]] = field(default_factory=list)
+    scope: Ranges = field(default_factory=list)  # the tokens of the pages that the record speaks of
     checked: dict[str, Ranges] = field(default_factory=dict)  # by the type's name in the file
     refused: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -27,7 +28,8 @@ class Placed:
 
 def place_record(record: Record, filing: Filing, type_names: Iterable[str]) -> Placed:
     """Where an entity was skipped or is only the machine's, its tokens do not count as checked."""
-    placed = Placed()
+    numbers = record.pages or range(1, len(filing.reading.pages) + 1)
+    placed = Placed(scope=tokens_on(filing.reading, numbers))
     layout = Layout(filing.reading)
     same_text = layout.follow(record.text) if record.text is not None else True
     if record.text is None:
@@ -48,7 +50,8 @@ def place_record(record: Record, filing: Filing, type_names: Iterable[str]) -> P
             doubtful.append((start, end))
     if record.finished:
         checked = _checked(record, filing, layout, same_text, type_names)
-        placed.checked = {name: ranges.subtract(tokens, doubtful) for name, tokens in checked.items()}
+        sure = ranges.subtract(placed.scope, doubtful)
+        placed.checked = {name: ranges.intersect(tokens, sure) for name, tokens in checked.items()}
     return placed
 
 
@@ -151,16 +154,11 @@ def _checked(
     def tokens_at(offsets: Ranges) -> Ranges:
         return layout.tokens_at(offsets) if same_text else _tokens_in_other_text(offsets, record, layout)
 
-    whole = [(0, len(filing.reading))]
     if record.checked is not None and same_text:
         return {name: tokens_at(offsets) for name, offsets in record.checked.items()}
     readable = ranges.from_mask(filing.in_annex)
-    if record.pages is not None:
-        parts = (part for number in record.pages for part in filing.reading.page_ranges(number))
-        whole = [(part.start, part.stop) for part in parts]
-    checked = ranges.subtract(ranges.intersect(readable, whole), tokens_at(record.unknown))
     if record.checked is None:
-        return dict.fromkeys(type_names, checked)
+        return dict.fromkeys(type_names, ranges.subtract(readable, tokens_at(record.unknown)))
     text = record.text or ""
     return {
         name: ranges.subtract(readable, tokens_at(_worded(ranges.subtract([(0, len(text))], offsets), text)))

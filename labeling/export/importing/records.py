@@ -55,7 +55,8 @@ class Record:
     types: dict[str, bool] | None = None  # whether each is a passage
     checked: dict[str, Ranges] | None = None
     pages: list[int] | None = None  # the only pages that the record speaks of
-    images: list[str] = field(default_factory=list)  # the file names of those pages, where no document is named
+    images: list[str] = field(default_factory=list)  # the file names of those pages, where their numbers are not given
+    named: bool = True  # or else `name` is the first image's
     notes: list[str] = field(default_factory=list)
 
 

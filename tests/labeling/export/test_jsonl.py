@@ -7,7 +7,7 @@ from labeling.annotation.edits import edit_documents
 from labeling.annotation.entity_types import create_type
 from labeling.lookup import peoples_work
 from labeling.models import Annotation, Label
-from tests.labeling.export.helpers import boxed, labels_in, load, propagate, records_of, two_pages, unknown_text
+from tests.labeling.export.helpers import boxed, export, labels_in, load, propagate, records_of, two_pages, unknown_text
 from tests.samples import add_document, find
 
 FILING = two_pages()
@@ -129,6 +129,8 @@ def test_a_finished_audit_is_exported_as_peoples_work_and_stays_an_audit(project
     (record,) = records_of(project, tmp_path)
     assert [(one["text"], one["source"]) for one in record["entities"]] == [("Alcor", "human")]
     assert record["finished"] and record["audit"]
+    audit = export(project, tmp_path / "a.csv", "csv")["audit"]
+    assert [(score["name"], score["wrong"], score["missed"]) for score in audit["by_type"]] == [("NAME", 2, 1)]
     load(fresh, record)
     assert Label.objects.get(entity_type__project=fresh).annotation.purpose == Annotation.Purpose.AUDIT
 

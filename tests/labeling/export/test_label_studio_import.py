@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from annexa.errors import Refusal
 from annexa.progress import silent
 from labeling.export.importing.loading import import_labels
 from tests.labeling.export.helpers import labels_in, records_of, two_pages, unknown_text
@@ -22,8 +23,8 @@ def rectangle(text, kind="rectanglelabels", **fields):
     return {"id": text, "type": kind, "value": value, **fields}
 
 
-def load(project, *tasks):
-    return import_labels(project, silent, io.BytesIO(json.dumps(tasks, indent=1).encode()))
+def load(project, *tasks, **options):
+    return import_labels(project, silent, io.BytesIO(json.dumps(tasks, indent=1).encode()), **options)
 
 
 def task(data, *results):
@@ -63,6 +64,19 @@ def test_the_ocr_template_and_a_turned_rectangle(project):
     assert labels_in(project) == [("NAME", "Esch"), ("NAME", "Alcor")]
 
 
+def test_pages_that_count_from_0_refuse_the_whole_file(project):
+    with pytest.raises(Refusal, match="has a page 0"):
+        load(project, task({"image": "Comptes 2022-1.png"}, rectangle("Alcor")), task({"image": "Comptes 2022-0.png"}))
+    assert labels_in(project) == []
+
+
+def test_replacing_touches_only_the_pages_of_the_tasks(project):
+    first, second = ({"image": f"Comptes 2022-{number}.png"} for number in (1, 2))
+    load(project, task(first, rectangle("Anne")), task(second, rectangle("Alcor")))
+    load(project, task(second, rectangle("Esch")), replace=True)
+    assert labels_in(project) == [("NAME", "Anne"), ("NAME", "Esch")]
+
+
 def test_predictions_and_skipped_tasks_are_not_peoples_work(project):
     data, results = {"image": "Comptes 2022-2.png"}, [rectangle("Alcor")]
     skipped = {"data": data, "annotations": [{"result": results, "was_cancelled": True}]}
@@ -75,7 +89,7 @@ def test_predictions_and_skipped_tasks_are_not_peoples_work(project):
     [
         (task({"image": "other-1.png"}), "no document fits"),
         (task({"image": "Comptes 2022.png"}), "gives no page"),
-        (task({"image": "Comptes 2022-0.png"}), "page 0"),
+        (task({"image": "scan.png", "document": "Comptes 2022.pdf"}), "add its first 'page'"),
         (task({"image": "Comptes 2022-3.png"}), "no page 3"),
         (task({"text": "Some words"}), "no image"),
         (task({"image": "Comptes 2022-1.png"}, {"type": "labels", "value": {"start": 1}}), "not a rectangle"),

@@ -14,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from annexa.errors import Refusal
 from ingest.reading import Filing, Page, PageKind, Reading, Stream, Token
 from labeling import ranges
 from labeling.export.exported import ExportedDocument, ExportedType
@@ -250,5 +251,5 @@ def test_any_json_is_understood_or_refused(first, second, third):
     ):
         try:
             assert isinstance(parse(value).name, str)
-        except BadRecord as fault:
+        except (BadRecord, Refusal) as fault:
             assert str(fault)
