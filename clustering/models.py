@@ -24,6 +24,10 @@ class Clustering(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="clustering")
     # Goes up with every run and decision, so that work done outside the lock can tell that it is out of date.
     version = models.PositiveIntegerField(default=0)
+    # The version that the project's `Company` rows describe.
+    traced = models.PositiveIntegerField(null=True, blank=True)
+    # Stored, so that whichever run comes next completes a rebuild that was cut short.
+    rebuild_due = models.BooleanField(default=False)
     # The settings of the last rebuild.
     built_with = models.JSONField(default=dict, blank=True)
 
@@ -99,7 +103,6 @@ class FoundProfile(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="found_profiles")
     number = models.PositiveIntegerField()
-    size = models.PositiveIntegerField()
     packed = models.BinaryField()
 
     class Meta:
@@ -198,6 +201,29 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return self.summary
+
+
+class Company(models.Model):
+    """One company's filings in sum. `clustering.companies` works these out from the documents."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="companies")
+    number = models.CharField(max_length=100)  # the documents' `company_id`
+    name = models.CharField(max_length=500)
+    filings = models.PositiveIntegerField()
+    clustered = models.PositiveIntegerField()
+    first_year = models.PositiveSmallIntegerField(null=True, blank=True)
+    last_year = models.PositiveSmallIntegerField(null=True, blank=True)
+    # Its latest filing's id, by which its page is found.
+    latest = models.PositiveBigIntegerField()
+    template_changes = models.PositiveIntegerField()
+    author_changes = models.PositiveIntegerField()  # within one template
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="company_numbers_differ")]
+        indexes = [models.Index(fields=["project", "name"])]
+
+    def __str__(self) -> str:
+        return self.name or self.number
 
 
 GROUP_MODELS: dict[str, type[Cluster] | type[Subcluster]] = {Level.CLUSTER: Cluster, Level.SUBCLUSTER: Subcluster}

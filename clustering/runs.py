@@ -1,0 +1,152 @@
+"""Clusters a project: appends its new documents, or builds everything afresh."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.utils import timezone
+
+from annexa.models import Project
+from annexa.progress import Progress
+from clustering.corrections import Partition, follow
+from clustering.finding import Arrival, Finding, arrivals_among, reason_to_set_aside
+from clustering.models import Clustering, FoundProfile, Level, Placement
+from clustering.overview import counts_of
+from clustering.rows import in_batches, insert_rows
+from clustering.rules import apply_decisions, confirmed_documents, decided_documents, found_authors
+from clustering.settings import ClusteringSettings
+from clustering.similarity import Profile
+from clustering.standings import Regrouping, Standing, lock_clustering, read_standings, request_rebuild
+from clustering.stored_features import FeatureStore
+from clustering.summaries import summarise_clusters
+
+
+def cluster_project(project: Project, progress: Progress, rebuild: bool = False) -> dict[str, int]:
+    """Follows documents that are new, changed or deleted. Without `rebuild`, no other document moves."""
+    if rebuild:
+        request_rebuild(project)
+    run = _Run(project, progress)
+    while not run.attempt():
+        pass
+    progress(0, 1, "Describing the clusters")
+    summarise_clusters(project, run.features)
+    return counts_of(project)
+
+
+class _Run:
+    """Computes outside the lock. If a reviewer or another run gets in first, it tries again with what still holds."""
+
+    def __init__(self, project: Project, progress: Progress) -> None:
+        self.project, self.progress = project, progress
+        self.settings = ClusteringSettings()
+        self.features = FeatureStore()
+        self.finding = Finding(self.features, self.settings)
+        self.found_from: object = None
+
+    def attempt(self) -> bool:
+        project = self.project
+        state, _ = Clustering.objects.get_or_create(project=project)
+        self.settings = Project.objects.get(pk=project.pk).settings_for(ClusteringSettings)
+        before = read_standings(Placement.objects.filter(document__project=project))
+        documents = arrivals_among(project.documents.all())
+        kept = {
+            pk: before[pk]
+            for pk, revision, *_ in documents
+            if not state.rebuild_due and pk in before and before[pk].revision == revision
+        }
+        arrivals = [arrival for arrival in documents if arrival.pk not in kept]
+        shrunken = self._shrunken_clusters(before)
+        if not (state.rebuild_due or arrivals or shrunken or len(kept) < len(before)):
+            return True
+
+        after = kept | self._find(kept, arrivals, before)
+        if kept and decided_documents(project).isdisjoint(arrival.pk for arrival in arrivals):
+            clusters, subclusters = self._follow_settled(kept, after)
+            scope, before, after = _narrow(before, after, clusters, kept, shrunken)
+        else:
+            clusters, subclusters = apply_decisions(project, after, self.features.nearest)
+            scope = set(project.clusters.values_list("pk", flat=True))
+        self.progress(0, 1, "Saving the clusters")
+        with transaction.atomic():
+            if lock_clustering(project) != state.version or not self._all_exist(after):
+                transaction.set_rollback(True)
+                return False
+            confirmed: dict[str, set[int]] = {level: confirmed_documents(project, level) for level in Level}
+            parts = ({pk: labels[pk] for pk in after if pk in labels} for labels in (clusters, subclusters))
+            Regrouping(project, scope, before).store(after, next(parts), next(parts), confirmed)
+            self._store_finding(afresh=not kept)
+        return True
+
+    def _shrunken_clusters(self, before: Mapping[int, Standing]) -> set[int]:
+        """A deleted document takes its placement along, and leaves only a size that is too large."""
+        sizes = Counter(standing.cluster for standing in before.values())
+        return {pk for pk, size in self.project.clusters.values_list("pk", "size") if sizes[pk] != size}
+
+    def _find(
+        self, kept: Mapping[int, Standing], arrivals: Sequence[Arrival], before: Mapping[int, Standing]
+    ) -> dict[int, Standing]:
+        found = {
+            pk: (standing.found_cluster, standing.found_subcluster or 0)
+            for pk, standing in kept.items()
+            if standing.found_cluster is not None
+        }
+        if self.found_from != (found, arrivals, self.settings):
+            stored = self.project.found_profiles.values_list("number", "packed") if found else ()
+            self.features.clear()
+            self.finding = Finding(self.features, self.settings, found, {n: Profile.unpack(p) for n, p in stored})
+            self.finding.add(arrivals, self.progress)
+            self.found_from = (found, arrivals, self.settings)
+        now, standings = timezone.now().timestamp(), {}
+        for arrival in arrivals:
+            if place := self.finding.found.get(arrival.pk):
+                arrived = before.get(arrival.pk, Standing()).arrived or now
+                standings[arrival.pk] = Standing(None, None, *place, arrival.revision, arrived)
+            else:
+                reason = reason_to_set_aside(arrival, self.features)
+                standings[arrival.pk] = Standing(revision=arrival.revision, set_aside_reason=reason)
+        return standings
+
+    def _follow_settled(
+        self, kept: Mapping[int, Standing], after: Mapping[int, Standing]
+    ) -> tuple[Partition, Partition]:
+        found = {pk: standing.found_cluster for pk, standing in after.items() if standing.found_cluster is not None}
+        settled = [pk for pk in kept if pk in found]
+        clusters = follow(found, {pk: kept[pk].cluster for pk in settled}, self.features.nearest[Level.CLUSTER])
+        authors = {pk: kept[pk].subcluster for pk in settled}
+        return clusters, follow(found_authors(after, clusters), authors, self.features.nearest[Level.SUBCLUSTER])
+
+    def _all_exist(self, documents: Mapping[int, Standing]) -> bool:
+        counts = (self.project.documents.filter(pk__in=batch).count() for batch in in_batches(documents))
+        return sum(counts) == len(documents)
+
+    def _store_finding(self, afresh: bool) -> None:
+        stored, profiles = self.project.found_profiles, self.finding.profiles
+        for batch in in_batches(set(stored.values_list("number", flat=True)) - profiles.keys()):
+            stored.filter(number__in=batch).delete()
+        rows = ((self.project.pk, number, profiles[number].pack()) for number in self.finding.changed)
+        insert_rows(FoundProfile, ["project", "number", "packed"], rows, key=2)
+        if afresh:
+            Clustering.objects.filter(project=self.project).update(built_with=asdict(self.settings), rebuild_due=False)
+
+
+def _narrow(
+    before: Mapping[int, Standing],
+    after: Mapping[int, Standing],
+    clusters: Partition,
+    kept: Mapping[int, Standing],
+    shrunken: set[int],
+) -> tuple[set[int], dict[int, Standing], dict[int, Standing]]:
+    """The clusters that may change, with their documents before and after. An append leaves most alone."""
+    joined = {label for pk, label in clusters.items() if pk not in kept}
+    scope = shrunken | {
+        standing.cluster
+        for pk, standing in before.items()
+        if standing.cluster is not None and (pk not in kept or clusters[pk] in joined)
+    }
+    untouched = {pk for pk, standing in kept.items() if standing.cluster not in scope}
+    return (
+        scope,
+        {pk: standing for pk, standing in before.items() if pk not in untouched},
+        {pk: standing for pk, standing in after.items() if pk not in untouched},
+    )
