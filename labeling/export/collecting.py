@@ -111,7 +111,7 @@ def exported_documents(
                 document.company_name,
                 document.year,
                 document.metadata,
-                partial(_page_images, document, filing) if document.original else None,
+                partial(_page_images, document, filing),
             )
             if PageKind.UNREADABLE in filing.page_kinds:
                 _forget_unreadable_pages(exported)
@@ -155,8 +155,12 @@ def _forget_unreadable_pages(document: ExportedDocument) -> None:
 
 
 def _page_images(document: Document, filing: Filing, numbers: Iterable[int], width: int) -> Iterator["Image"]:
+    from ingest.plain_page import draw_page
     from ingest.readers.render import page_image
 
+    if not document.original:
+        yield from (draw_page(filing.reading, number, width, None) for number in numbers)
+        return
     try:
         with on_this_machine(document.original) as path:
             for number in numbers:

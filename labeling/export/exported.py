@@ -40,7 +40,7 @@ class ExportedDocument:
     company_name: str = ""
     year: int | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
-    # Takes pages' numbers and a width. None for a document that has no file.
+    # Takes pages' numbers and a width.
     page_images: Callable[[Iterable[int], int], Iterator["Image"]] | None = None
 
     @property

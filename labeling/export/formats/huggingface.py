@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from labeling.export.exported import ExportedDocument
-from labeling.export.formats.images import NO_FILE, PageImages
+from labeling.export.formats.images import PageImages
 from labeling.export.formats.training import TrainingWriter, tag_numbers
 from labeling.export.options import SIDES
 from labeling.export.passages import Chosen, Layer, Rules
@@ -80,9 +80,6 @@ class PageRows(TokenRows):
         return replace(super().rules(passages), by_page=True)
 
     def add(self, document: ExportedDocument) -> None:
-        if not document.page_images:
-            self.tally.not_held[NO_FILE] += 1
-            return
         self._pages.clear()
         super().add(document)
         if self._pages:

@@ -10,8 +10,6 @@ from typing import Self
 from labeling.export.exported import ExportedDocument
 from labeling.export.output import Folder
 
-NO_FILE = "documents without a file to make page images from"
-
 
 class PageImages:
     """Poppler renders in processes of its own, so threads keep all cores busy."""

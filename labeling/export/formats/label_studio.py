@@ -8,7 +8,7 @@ import orjson
 
 from labeling import ranges
 from labeling.export.exported import ExportedDocument, Types
-from labeling.export.formats.images import NO_FILE, PageImages
+from labeling.export.formats.images import PageImages
 from labeling.export.formats.writer import Writer
 from labeling.export.importing.label_studio import CONTINUES
 
@@ -25,9 +25,6 @@ class Tasks(Writer):
         self._separator = b"\n"
 
     def add(self, document: ExportedDocument) -> None:
-        if not document.page_images:
-            self.tally.not_held[NO_FILE] += 1
-            return
         self.count_whole(document, document.unknown())
         numbers = [page.number for page in document.reading.pages]
         self._images.save(document, numbers)

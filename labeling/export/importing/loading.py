@@ -3,44 +3,30 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils import timezone
 
 from annexa.errors import Refusal
 from annexa.models import Project
 from annexa.progress import Progress
 from ingest.models import Document, with_filings
-from labeling import ranges, workflow
+from labeling import ranges
 from labeling.annotation.carry_over import carry_labels_over
 from labeling.annotation.changes import Work
-from labeling.annotation.drafts import editing
 from labeling.annotation.entity_types import create_type
-from labeling.annotation.rows import load_work
 from labeling.export.importing.label_studio import is_task, parse_task
-from labeling.export.importing.merging import clear, merge
 from labeling.export.importing.names import DocumentNames
-from labeling.export.importing.placing import Placed, place_record
+from labeling.export.importing.placing import place_record
 from labeling.export.importing.records import BadRecord, Record, parse_record, read_values
+from labeling.export.importing.saving import Line, Target, load_targets, save_targets
 from labeling.lookup import passage_flags
-from labeling.models import Annotation, Edit
 
-EDIT_KIND = "import"
 MOST_TYPES = 500
-BATCH = 50
-
-
-@dataclass
-class Line:
-    number: int
-    record: Record
-    document_id: int
-    placed: Placed = field(default_factory=Placed)
-    replaces: ranges.Ranges = field(default_factory=list)
+# Small, since annotators' edits wait while a batch is written.
+BATCH = 20
 
 
 def import_labels(
@@ -162,7 +148,8 @@ class _Import:
             elif record.pages and max(record.pages) > len(filing.reading.pages):
                 self._tell(self.refused, line, [f"the document has no page {max(record.pages)}"])
             else:
-                line.placed = place_record(record, filing, self._types_of(record))
+                line.type_names = self._types_of(record)
+                line.placed = place_record(record, filing, line.type_names)
                 self._tell(self.refused, line, line.placed.refused)
                 self._tell(self.notes, line, line.placed.notes)
                 grouped[key := (line.document_id, record.audit)].append(line)
@@ -170,59 +157,27 @@ class _Import:
                 if self.replace and not record.faults:
                     line.replaces = ranges.subtract(line.placed.scope, self.replaced[key])
                     self.replaced[key] = ranges.union(self.replaced[key], line.replaces)
-        for (pk, audit), its_lines in grouped.items():
-            work = Work(passage_flags(self.project), filings[pk].reading.text)
-            self._save(documents[pk], its_lines, work, audit)
+        is_passage = passage_flags(self.project)
+        targets = [
+            Target(documents[pk], audit, its_lines, Work(is_passage, filings[pk].reading.text))
+            for (pk, audit), its_lines in grouped.items()
+        ]
+        load_targets(targets)
+        self.imported.update(target.document.pk for target in targets)
+        # An export fills an audit in with others' labels, which must not flow back into it.
+        targets = [target for target in targets if self.replace or not (target.audit and target.finished)]
+        # A trial first, so that a file which brings nothing new leaves no trace.
+        changed = [target for target in targets if target.would_change(self.type_ids, self.replace)]
+        save_targets(self.project, self.user, changed, self.type_ids, self.replace)
+        self.changed.update(target.document.pk for target in changed)
+        for target in targets:
+            for line, (refused, notes) in zip(target.lines, target.messages, strict=True):
+                self._tell(self.refused, line, refused)
+                self._tell(self.notes, line, notes)
+                self.label_count += len(line.placed.entities) - len(refused)
 
     def _types_of(self, record: Record) -> set[str]:
         return set(self.type_ids) if record.types is None else self.undeclared | set(record.types)
-
-    def _save(self, document: Document, lines: list[Line], work: Work, audit: bool) -> None:
-        purpose = Annotation.Purpose.AUDIT if audit else Annotation.Purpose.CANONICAL
-        annotation = document.annotations.filter(purpose=purpose).first()
-        was_finished = bool(annotation and annotation.state == Annotation.State.FINISHED)
-        finishes = any(line.record.finished for line in lines) and not was_finished
-        edited_here = bool(annotation and Edit.objects.filter(annotation=annotation).exclude(kind=EDIT_KIND).exists())
-        if audit and was_finished and not self.replace:
-            self.imported.add(document.pk)
-            return
-        if annotation:
-            load_work({annotation.pk: work})
-        # A trial first, so that a file which brings nothing new leaves no trace.
-        trial = work.copy()
-        messages = self._merge(trial, lines, edited_here)
-        if finishes or trial.change_since(work).type_ids:
-            with transaction.atomic():
-                if audit and not annotation:
-                    annotation = document.annotations.create(purpose=purpose, reading_id=document.reading_id)
-                blind_id = annotation.pk if audit and annotation else None
-                user = None if audit else self.user
-                with editing(self.project, user, [document], EDIT_KIND, blind_id=blind_id, notify=False) as (draft,):
-                    messages = self._merge(draft.work, lines, edited_here)
-                    if finishes:
-                        draft.annotation.state, draft.annotation.finished = Annotation.State.FINISHED, timezone.now()
-                        draft.annotation.user, draft.annotation.skip_reason = self.user, ""
-                workflow.queue_changed(self.project)
-                workflow.sources_changed(self.project)
-            self.changed.add(document.pk)
-        self.imported.add(document.pk)
-        for line, (refused, notes) in zip(lines, messages, strict=True):
-            self._tell(self.refused, line, refused)
-            self._tell(self.notes, line, notes)
-            self.label_count += len(line.placed.entities) - len(refused)
-
-    def _merge(self, work: Work, lines: list[Line], edited_here: bool) -> list[tuple[list[str], list[str]]]:
-        before = dict(work.labels)
-        for line in lines:
-            clear(work, {self.type_ids[name] for name in self._types_of(line.record)}, line.replaces)
-        messages = [merge(work, line.placed, self.type_ids, edited_here, self.replace) for line in lines]
-        for key, mark in work.labels.items():
-            # A label that the file repeats keeps its maker and its source.
-            if key in before and before[key].correction == mark.correction:
-                work.labels[key] = before[key]
-        if removed := len(before.keys() - work.labels.keys()):
-            messages[0][1].append(f"labels that the file lacks were removed: {removed}")
-        return messages
 
     def _tell(self, rows: list[dict[str, Any]], line: Line, reasons: list[str]) -> None:
         rows += [_row(line.number, line.record.name, reason) for reason in reasons]
