@@ -42,7 +42,7 @@ class Proposal(TokenRange):
     text = models.TextField()
     confidence = models.FloatField()
     suggestion = models.BooleanField(default=False)
-    # No label that people gave this type has such a run of numbers, words and marks.
+    # Its text looks unlike people's labels of its type, so review shows it first.
     odd_shape = models.BooleanField(default=False)
     # The person's label that this one follows most closely. Null where only the tagger speaks for it.
     source_document = models.ForeignKey(Document, models.SET_NULL, null=True, blank=True, related_name="+")

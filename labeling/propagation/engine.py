@@ -41,7 +41,7 @@ def _find_layer(model: Model, layout: Layout, findings: list[Findings]) -> None:
     chosen = choose(spans, chance)
     start = spans.start[chosen]
     columns = (layout.document[start], spans.type[chosen], layout.token[start], spans.end[chosen] - start)
-    rows = zip(*(column.tolist() for column in (*columns, chance[chosen], assessment.precedent[chosen], spans.evidence['outline_met'][chosen] == 0)), strict=True)
+    rows = zip(*(column.tolist() for column in (*columns, chance[chosen], assessment.precedent[chosen], spans.evidence['frame_met'][chosen] == 0)), strict=True)
     for document, kind, first, length, sureness, precedent, odd in rows:
         origin = model.origins[precedent] if precedent >= 0 else None
         findings[document].guesses.append(Guess(type_ids[kind], first, first + length, round(min(sureness, 0.999), 3), odd, origin))

@@ -62,6 +62,7 @@ class Layout:
         self.style = mix(np.concatenate(fonts)[self._kept], np.rint(column("size")).astype(int), column("bold"))
         # No label and no context reaches from one stretch into the next.
         self.opens = changes(self.document, self.stream, self.page * (self.stream > 0), self.token - np.arange(self.size))
+        self.stock = vocabulary.stock(self.word, self.opens)
         self.sheet = self.document << 16 | self.page
         self.is_word = (self.kind == Kind.CAPITAL) | (self.kind == Kind.LOWER)
         if self.size:

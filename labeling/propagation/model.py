@@ -52,7 +52,7 @@ class Model:
         context = Context(layout, self._wording)
         kin = self._kinship.find(context)
         seen, labelled = self._coverage.find(context)
-        spans = self._tagger.propose(context, kin, ~(seen.all(axis=1) & context.is_wording & ~labelled))
+        spans = self._tagger.propose(context, kin, seen.all(axis=1) & context.is_wording & ~labelled)
         return context, kin, seen, labelled, spans
 
     def look_closer(self, context: Context, kin: Kin, spans: Spans) -> tuple[Evidence, Ints]:

@@ -9,8 +9,10 @@ from labeling.propagation.arrays import (
     Flags,
     Floats,
     Ints,
+    KeyIndex,
     changes,
     group_max,
+    key_of,
     last_marked,
     logit,
     mix,
@@ -31,6 +33,7 @@ Evidence = dict[str, Floats]
 
 LEAST_START_RATE = 0.004
 ENDS_PER_START = 4
+_OPENING, _CLOSING = ([key_of(mark) for mark in marks] for marks in ("([", ")]"))
 START_VIEWS = [
     *(views.opening, views.word, views.before, views.around),
     *(views.row, views.column, views.above, views.section, views.place),
@@ -153,6 +156,7 @@ class Tagger:
         self._edge_after = Edges(views.edge_after, sources, lessons, lessons.ending)
         self._edge_before = Edges(views.edge_before, sources, lessons, lessons.starting)
         self._count = np.bincount(lessons.type, minlength=lessons.type_count)
+        self._value_words = KeyIndex(np.unique(sources.layout.word[lessons.inside >= 0]))
         lengths = lessons.end - lessons.start
         self._longest = np.zeros(lessons.type_count, np.int64)
         np.maximum.at(self._longest, lessons.type, 2 * lengths + 6)
@@ -160,20 +164,23 @@ class Tagger:
         self._size = np.bincount(lessons.type, sizes, lessons.type_count) / np.maximum(self._count, 1)
         squares = np.bincount(lessons.type, (sizes - self._size[lessons.type]) ** 2, lessons.type_count)
         self._size_spread = np.sqrt((squares + 0.4) / (self._count + 1))
+        whole = _fills_lines(sources.layout, lessons.start, lessons.end)
+        self._whole = (np.bincount(lessons.type, whole, lessons.type_count) + 0.5) / (self._count + 1)
         tried = np.ones((len(lengths), 1), bool)
         self._forms = {
             name: Tally(keys, lessons.type, tried, np.zeros_like(lessons.group))
             for name, keys in forms(sources.layout, lessons.start, lessons.end).items()
         }
 
-    def propose(self, context: Context, kin: Kin, is_open: Flags) -> Spans:
-        """Spans among the open tokens."""
+    def propose(self, context: Context, kin: Kin, fixed: Flags) -> Spans:
+        """`fixed` marks the wording that the sources have in the same context, and never in a label."""
         layout = context.layout
-        starts, types = self._find_starts(context, np.flatnonzero(is_open))
+        in_values = self._value_words.find(layout.word) < self._value_words.size
+        starts, types = self._find_starts(context, np.flatnonzero(~fixed))
         of_starts = self._starts.ask(context, kin, starts, types)
         of_starts["edge_before"] = np.log(self._edge_before.chance(context, starts, types))
 
-        barrier = np.append(next_marked(~is_open | layout.opens)[1:], layout.size)
+        barrier = np.append(next_marked(fixed & (np.roll(fixed, 1) | ~in_values) | layout.opens)[1:], layout.size)
         owner, last = spread(starts, np.minimum(barrier[starts], starts + self._longest[types]))
         first = last_marked(changes(owner))
         pairs, pair = np.unique(last * len(self._count) + types[owner], return_inverse=True)
@@ -191,7 +198,13 @@ class Tagger:
             "runs_past_end": so_far(np.log1p(-stop)) - np.log1p(-stop)[pair],
             "runs_past_start": so_far(np.log1p(-begin)) - np.log1p(-begin)[pair[first]],
         }
-        kept = np.flatnonzero(ranks(owner, inner["edge_after"] + inner["runs_past_end"]) < ENDS_PER_START)
+        hits, trials = self._ends.chains[views.after].tallies[1].counts(views.after(context, tokens)[1], np.arange(len(tokens)), token_types)
+        promise = inner["edge_after"] + 0.5 * inner["runs_past_end"] + 3 * (hits / (trials + 1))[pair]
+        kept = np.flatnonzero(ranks(owner, promise) < ENDS_PER_START)
+        inner["x_runs_past_end"] = -np.log1p(-inner["runs_past_end"])
+        inner["x_runs_past_start"] = -np.log1p(-inner["runs_past_start"])
+        inner["x_fixed"] = so_far(fixed[tokens])
+        inner["x_stock"] = so_far(layout.stock[tokens] / 3) / length
         insides = self._insides.ask(context, kin, tokens, token_types)
         for name, odds in insides.items():
             inner[name] = so_far(odds) / length
@@ -210,7 +223,7 @@ class Tagger:
 
     def _find_starts(self, context: Context, tokens: Ints) -> tuple[Ints, Ints]:
         likely = np.zeros((len(tokens), len(self._count)), bool)
-        for view, level in ((views.opening, 0), (views.word, 1), (views.before, 0), (views.row, 0), (views.above, 0)):
+        for view, level in ((views.opening, 0), (views.word, 2), (views.before, 0), (views.row, 0), (views.above, 0)):
             hits, trials = self._starts.chains[view].tallies[level].table(view(context, tokens)[level])
             likely |= hits > LEAST_START_RATE * trials
         rows, types = np.nonzero(likely)
@@ -226,7 +239,14 @@ class Tagger:
         deviation = (_size(layout, start, end) - self._size[types]) / self._size_spread[types]
         evidence["too_short"] = np.log1p(np.minimum(deviation, 0) ** 2)
         evidence["too_long"] = np.log1p(np.maximum(deviation, 0) ** 2)
-        evidence["whole_line"] = (layout.gap[start] >= Gap.CELL) & (layout.gap_after[end - 1] >= Gap.CELL)
+        whole = _fills_lines(layout, start, end)
+        evidence["whole_line"] = whole
+        evidence["whole_line_habit"] = np.log(np.where(whole, self._whole[types], 1 - self._whole[types]))
+        one_line = layout.line[start] == layout.line[end - 1]
+        evidence["one_whole_line"] = whole & one_line & (end - start > 1)
+        opened = np.isin(layout.text, _OPENING).astype(np.int64) - np.isin(layout.text, _CLOSING)
+        evidence["x_unbalanced"] = range_sums(opened, start, end) != 0
+        evidence["x_styles"] = range_sums(changes(layout.style), start + 1, end) > 0
         glued = (layout.gap == Gap.NONE) & ((layout.kind != Kind.MARK) | layout.is_joint)
         glued = np.append(glued & np.roll((layout.kind != Kind.MARK) | layout.is_joint, 1), False)
         evidence["cuts_word"] = glued[start] | glued[end]
@@ -237,6 +257,11 @@ def forms(layout: Layout, start: Ints, end: Ints) -> dict[str, Ints]:
     """Keys for a span's outline, such as number, month, number; for its exact shapes; and for its text."""
     turns = mix(np.roll(layout.outline, 1), layout.outline) * changes(layout.outline)
     return {
+        "frame": mix(
+            *(np.where(layout.kind[edge] == Kind.MARK, layout.outline[edge], layout.kind[edge]) for edge in (start, end - 1)),
+            range_sums(layout.kind == Kind.NUMBER, start, end) > 0,
+            range_sums(layout.is_word, start, end) > 0,
+        ),
         "outline": mix(layout.outline[start], range_sums(turns, start + 1, end)),
         "shape": mix(range_sums(layout.shape, start, end), 0),
         "text": mix(range_sums(layout.text, start, end), 0),
@@ -245,3 +270,7 @@ def forms(layout: Layout, start: Ints, end: Ints) -> dict[str, Ints]:
 
 def _size(layout: Layout, start: Ints, end: Ints) -> Floats:
     return np.log(end - start)
+
+
+def _fills_lines(layout: Layout, start: Ints, end: Ints) -> Flags:
+    return (layout.gap[start] >= Gap.CELL) & (layout.gap_after[end - 1] >= Gap.CELL)

@@ -28,8 +28,8 @@ def closing(context: Context, tokens: Ints) -> list[Ints]:
 
 def word(context: Context, tokens: Ints) -> list[Ints]:
     layout = context.layout
-    looks = mix(layout.shape[tokens], layout.commonness[tokens], context.is_wording[tokens])
-    return [looks, mix(layout.word[tokens], layout.shape[tokens])]
+    looks = mix(layout.outline[tokens], layout.stock[tokens] > 1, context.is_wording[tokens])
+    return [looks, mix(looks, layout.shape[tokens], layout.commonness[tokens]), mix(layout.word[tokens], layout.shape[tokens])]
 
 
 def before(context: Context, tokens: Ints) -> list[Ints]:

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from ingest.masking import MONTH, NUMBER, fold, mask_word, mask_words
 from ingest.reading import Filing
-from labeling.propagation.arrays import Ints, key_of
+from labeling.propagation.arrays import Flags, Ints, KeyIndex, key_of, mix
 
 SHORTEST_MENDED = 5
 # A word is taken for a slip or an inflection of one that is a letter away and this many times as common.
@@ -29,16 +30,28 @@ class Kind(IntEnum):
 class Vocabulary:
     def __init__(self, filings: Iterable[Filing]) -> None:
         self._documents: Counter[str] = Counter()
-        self._total = 0
-        for filing in filings:
-            self._documents.update(set(mask_words(set(filing.reading.words))))
-            self._total += 1
+        texts = [filing.reading.words for filing in filings]
+        self._total = len(texts)
+        for words in texts:
+            self._documents.update(set(mask_words(set(words))))
         self._commonest: dict[str, str] = {}
         for word, count in sorted(self._documents.items(), key=lambda item: (-item[1], item[0])):
             if count >= MENDING_RATIO:
                 for variant in _with_a_letter_less(word):
                     self._commonest.setdefault(variant, word)
         self._describe = lru_cache(_MOST_REMEMBERED)(self._describe_anew)
+        phrases = [np.unique(_phrases(self.describe(words)[0])) for words in texts]
+        distinct, counts = np.unique(np.concatenate([np.zeros(0, np.int64), *phrases]), return_counts=True)
+        self._phrases = KeyIndex(distinct[counts > 1])
+        self._phrase_commonness = np.append(self._commonness(counts[counts > 1]), 0)
+
+    def stock(self, words: Ints, opens: Flags) -> Ints:
+        """For each masked word, the commonness of the commonest run of three that it is part of."""
+        middle = self._phrase_commonness[self._phrases.find(_phrases(words))] * ~(opens | np.roll(opens, -1))
+        return np.maximum(middle, np.maximum(np.roll(middle, 1), np.roll(middle, -1)))
+
+    def _commonness(self, count: Any) -> Any:
+        return (count > 1) * (1 + (count > self._total / 30) + (count > self._total / 6))
 
     def describe(self, words: list[str]) -> Ints:
         """Six rows: the masked word, its exact text, its shape, its outline, its kind and its commonness."""
@@ -50,8 +63,7 @@ class Vocabulary:
         masked = mask_word(word)
         kind, outline = _kind_and_outline(word, masked)
         mended = self._mend(masked)
-        count = self._documents[mended]
-        commonness = 0 if count < 2 else 1 + (count > self._total / 30) + (count > self._total / 6)
+        commonness = self._commonness(self._documents[mended])
         shape = outline if masked == MONTH else _shape(word)
         row = (_key(mended), key_of(fold(word)), _key(shape), _key(outline), kind, commonness)
         return np.array(row, np.int64).tobytes()
@@ -63,6 +75,10 @@ class Vocabulary:
 
 
 _key = lru_cache(50_000)(key_of)
+
+
+def _phrases(words: Ints) -> Ints:
+    return mix(np.roll(words, 1), words, np.roll(words, -1))
 
 
 def _with_a_letter_less(word: str) -> Iterator[str]:
