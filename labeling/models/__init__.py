@@ -2,10 +2,12 @@ from labeling.models.annotations import Annotation, Edit, Flag, Label, LeftOutSe
 from labeling.models.entity_types import EntityType
 from labeling.models.exports import Export, Import, StoredSplit
 from labeling.models.proposals import Propagation, PropagationClock, Proposal, SlotConflict, UnknownPassage
-from labeling.models.queue import Forecast, Pin, QueueEntry, Settlement, StoredWording
+from labeling.models.queue import Forecast, Pin, QueueEntry, StoredWording
+from labeling.models.reviews import Dismissal, Settlement
 
 __all__ = [
     "Annotation",
+    "Dismissal",
     "Edit",
     "EntityType",
     "Export",

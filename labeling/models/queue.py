@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from annexa.models import Project
 from ingest.models import Document
-from labeling.models.annotations import Annotation
 
 
 class QueueEntry(models.Model):
@@ -65,26 +64,3 @@ class StoredWording(models.Model):
 
     def __str__(self) -> str:
         return f"wording of document {self.document_id}"
-
-
-class Settlement(models.Model):
-    """A reviewer settled a difference between a document's labels and a second opinion."""
-
-    second_opinion = models.ForeignKey(Annotation, models.CASCADE, related_name="settlements")
-    is_passage = models.BooleanField(default=False)
-    start = models.PositiveIntegerField()
-    end = models.PositiveIntegerField()
-    # The [type id, start, end] of the document's labels there beforehand, so that settling does not raise agreement.
-    first_labels = models.JSONField(default=list)
-    # The edit that took the second opinion's side; empty if the first labels were kept.
-    edit = models.CharField(max_length=64, blank=True)
-    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
-    made = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["second_opinion", "is_passage", "start"], name="settlements_differ")
-        ]
-
-    def __str__(self) -> str:
-        return f"settlement of tokens {self.start} to {self.end}"

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from annexa.models import Project
 from labeling.lookup import canonical_annotations
@@ -15,15 +16,23 @@ class AgreementSettings:
     percent_labelled_twice: int = 0
 
 
+def second_opinions(project: Project) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(document__project=project, purpose=Annotation.Purpose.SECOND)
+
+
+def not_begun(annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
+    return annotations.filter(state=Annotation.State.OPEN, revision=0).exclude(leased_until__gt=timezone.now())
+
+
 def request_second_opinions(project: Project) -> None:
     """Open as many as the share is short of. The documents are drawn by content hash, so at random."""
     percent = project.settings_for(AgreementSettings).percent_labelled_twice
     if not percent:
         return
     with transaction.atomic():
-        Project.objects.select_for_update().get(pk=project.pk)
+        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         finished = canonical_annotations().filter(document__project=project, state=Annotation.State.FINISHED)
-        second = Annotation.objects.filter(purpose=Annotation.Purpose.SECOND, document__project=project)
+        second = second_opinions(project)
         owed = finished.count() * percent // 100 - second.exclude(state=Annotation.State.SKIPPED).count()
         if owed > 0:
             once = finished.exclude(Exists(second.filter(document=OuterRef("document")))).order_by("document__sha256")
@@ -37,7 +46,5 @@ def request_second_opinions(project: Project) -> None:
 def set_share_labelled_twice(project: Project, percent: int) -> None:
     """Second opinions that nobody has begun are drawn anew."""
     project.store_settings(AgreementSettings(percent))
-    Annotation.objects.filter(
-        document__project=project, purpose=Annotation.Purpose.SECOND, state=Annotation.State.OPEN, user=None, revision=0
-    ).delete()
+    not_begun(second_opinions(project)).delete()
     request_second_opinions(project)

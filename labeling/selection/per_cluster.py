@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from labeling.selection.settings import SelectionSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +56,9 @@ def plan_cluster(members: Sequence[Member]) -> ClusterPlan:
     return ClusterPlan(len(members), len(shared), len(finished), picks, covered)
 
 
-def select(plans: Iterable[ClusterPlan], min_docs: int, target_coverage: float, max_iterations: int) -> Selection:
-    large = [plan for plan in plans if plan.size >= min_docs]
-    taken = [(plan, plan.picks_needed(target_coverage, max_iterations)) for plan in large]
+def select(plans: Iterable[ClusterPlan], settings: SelectionSettings) -> Selection:
+    large = [plan for plan in plans if plan.size >= settings.min_docs]
+    taken = [(plan, plan.picks_needed(settings.target_coverage, settings.max_iterations)) for plan in large]
     worth = {
         document: plan.size * (plan.covered[step + 1] - plan.covered[step]) / plan.shared
         for plan, count in taken
@@ -71,14 +73,22 @@ def select(plans: Iterable[ClusterPlan], min_docs: int, target_coverage: float, 
     )
 
 
-def effort_table(
-    plans: Collection[ClusterPlan], min_docs: int, target_coverage: float, max_iterations: int
-) -> list[dict[str, float]]:
-    """The paper's Table 7, with a further column for the given settings if it lacks them."""
-    columns = {(least, target) for least in (2, 3) for target in (1.0, 0.9, 0.8, 0.7)} | {(min_docs, target_coverage)}
+def effort_table(plans: Collection[ClusterPlan], settings: SelectionSettings, documents: int) -> list[dict[str, float]]:
+    """The paper's Table 7 for a project of that many documents, with the given settings added if it lacks them."""
+    columns = {(least, target) for least in (2, 3) for target in (1.0, 0.9, 0.8, 0.7)}
+    columns.add((settings.min_docs, settings.target_coverage))
     table = []
     for least, target in sorted(columns, key=lambda column: (column[0], -column[1])):
-        selection = select(plans, least, target, max_iterations)
-        figures = {"to_label": selection.to_label, "reached": selection.reached, "coverage": selection.coverage}
-        table.append({"min_docs": least, "target_coverage": target, **figures})
+        selection = select(plans, replace(settings, min_docs=least, target_coverage=target))
+        table.append(
+            {
+                "min_docs": least,
+                "target_coverage": target,
+                "reached": selection.reached,
+                "share_reached": selection.reached / max(documents, 1),
+                "to_label": selection.to_label,
+                "share_to_label": selection.to_label / max(documents, 1),
+                "coverage": selection.coverage,
+            }
+        )
     return table

@@ -4,6 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,7 @@ class Pool:
         preference[list(self.unavailable)] = 0
         return preference / (_TOKENS_OF_OVERHEAD + tokens) if by_reading_time else preference
 
+    @cached_property
     def plans(self) -> list[ClusterPlan]:
         finished, clusters = set(self.finished), defaultdict(list)
         cleanest_first = sorted(enumerate(self.documents), key=lambda entry: -entry[1].quality)

@@ -1,7 +1,7 @@
 """Chooses the documents to label, for the annotators' queue and for the command line."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
@@ -48,7 +48,7 @@ def select_documents(project: Project, progress: Progress, budget: int | None) -
 
 
 def choose_per_cluster(pool: Pool, settings: SelectionSettings) -> Choice:
-    selection = per_cluster.select(pool.plans(), **asdict(settings))
+    selection = per_cluster.select(pool.plans, settings)
     return Choice([pool.documents[row].pk for row in selection.documents], selection.coverage)
 
 
@@ -65,7 +65,9 @@ def _refresh(project: Project, pool: Pool, as_of: datetime) -> None:
     coverage = pool.coverage()
     # Documents that people have open come first, so that nobody else is sent to the same wording meanwhile.
     fixed = dict.fromkeys(pool.in_hand + pool.pinned)
-    for row in fixed:
+    settings = project.settings_for(SelectionSettings)
+    by_cluster = per_cluster.select(pool.plans, settings).documents if settings.per_cluster_first else []
+    for row in fixed | dict.fromkeys(by_cluster):
         coverage.take(row)
     ahead = max(_FORECAST_AT_LEAST, int(_FORECAST_SHARE * len(pool.documents)))
     coverage.pick(ahead, pool.preference(by_reading_time=True))
@@ -82,11 +84,11 @@ def _refresh(project: Project, pool: Pool, as_of: datetime) -> None:
         documents=len(pool.documents),
         finished=len(pool.finished),
         curve=[round(share, 5) for share in coverage.curve],
-        effort=per_cluster.effort_table(pool.plans(), **asdict(project.settings_for(SelectionSettings))),
+        effort=per_cluster.effort_table(pool.plans, settings, len(pool.documents)),
         as_of=as_of,
     )
     with transaction.atomic():
-        Project.objects.select_for_update().get(pk=project.pk)
+        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         if Forecast.objects.filter(project=project, as_of__gt=as_of).exists():
             return
         wanted = Document.objects.filter(pk__in=[entry.document_id for entry in entries])

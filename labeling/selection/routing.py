@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annexa.errors import Refusal
-from annexa.models import Project
+from annexa.models import Job, Project
 from ingest.models import Document
 from labeling.models import Annotation, Pin, QueueEntry
 from labeling.workflow import queue_changed
@@ -47,6 +47,11 @@ def in_languages_of(project: Project, user: User, field: str) -> Q:
     """A document of unknown language goes to anyone, since it would otherwise go to nobody."""
     languages = project.memberships.filter(user=user).values_list("languages", flat=True).first()
     return Q(**{f"{field}__in": [*languages, ""]}) if languages else Q()
+
+
+def is_refreshing(project: Project) -> bool:
+    active = project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    return active.filter(Q(function__endswith=".refresh_queue") | Q(function__contains=".workflow.follow_")).exists()
 
 
 @transaction.atomic

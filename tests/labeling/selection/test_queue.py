@@ -9,9 +9,10 @@ from annexa.models import Project
 from annexa.progress import silent
 from clustering.models import Cluster, Placement
 from ingest.models import Document, StoredReading
-from labeling.annotation.leases import take_next
+from labeling.annotation.handout import take_next
 from labeling.annotation.lifecycle import finish_document, skip_document
 from labeling.models import Annotation
+from labeling.selection.phrases import Wording
 from labeling.selection.queue import refresh_queue, select_documents
 from labeling.selection.routing import pin_document, queue_for, rest_for, route_languages, unpin_document
 from tests.labeling.selection.test_coverage import CAPITAL, STAFF
@@ -141,7 +142,7 @@ def test_wording_is_worked_out_again_only_for_a_new_revision(project, clusters):
     Document.objects.filter(pk=changed.pk).update(revision=2)
     refresh_queue(project, lambda done, total, stage: reported.append(total))
     assert reported == [1]
-    assert changed.name not in select("--budget", 9)["documents"]
+    assert not len(Wording.unpack(changed.wording.packed).phrases)
 
 
 def test_the_command_without_a_budget_follows_the_paper(clusters):

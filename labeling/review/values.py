@@ -1,0 +1,138 @@
+"""The propagated values that await a decision, a screenful at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from annexa.models import Project
+from labeling import ranges
+from labeling.knowledge import load_known
+from labeling.lookup import canonical_annotations
+from labeling.models import Annotation, Label, Proposal, Rejection
+
+CARDS = 24
+# Identical values are grouped among this many of the most doubtful, which bounds the cost of a screen.
+WINDOW = 1200
+
+Kind = Literal["suggested", "propagated", "labelled", "unlabelled"]
+# The place in the order after which a screen begins. Unlike a page number, it holds as decisions shorten the list.
+Cursor = tuple[float, float, float]
+
+
+class Value(NamedTuple):
+    kind: Kind
+    document_id: int
+    reading_id: int
+    type_id: int
+    start: int
+    end: int
+    text: str
+    confidence: float | None = None
+    odd_shape: bool = False
+    source_document_id: int | None = None
+    source_start: int | None = None
+    source_end: int | None = None
+    pk: int = 0
+    author: str | None = None
+
+
+@dataclass(frozen=True)
+class Scope:
+    project: Project
+    type_id: int | None = None
+    cluster_id: int | None = None
+    only: str = ""  # "suggested" or "propagated"
+    text: str = ""  # one string, whose values are then shown singly
+
+    def narrow(self, document: str) -> Q:
+        """For rows with a type and a text, whose document is found at that path."""
+        wanted = {"entity_type": self.type_id, f"{document}__placement__cluster": self.cluster_id, "text": self.text}
+        return Q(**{name: value for name, value in wanted.items() if value}, **{f"{document}__project": self.project})
+
+
+@dataclass(frozen=True)
+class Screen:
+    groups: list[list[Value]]  # each holds identical values, the most doubtful first
+    upcoming: list[Value]  # those that the next screen will picture
+    after: Cursor | None  # where the next screen begins; None on the last
+
+
+def undecided(scope: Scope) -> QuerySet[Proposal]:
+    canonical = {"annotation__document": OuterRef("document"), "annotation__purpose": Annotation.Purpose.CANONICAL}
+    labels = Label.objects.filter(
+        **canonical,
+        start__lt=OuterRef("end"),
+        end__gt=OuterRef("start"),
+        entity_type__is_passage=OuterRef("entity_type__is_passage"),
+    )
+    rejections = Rejection.objects.filter(
+        **canonical, start=OuterRef("start"), end=OuterRef("end"), entity_type=OuterRef("entity_type")
+    )
+    # Whoever is to audit a document must not have seen its values.
+    to_audit = Annotation.objects.filter(
+        document=OuterRef("document"), purpose=Annotation.Purpose.AUDIT, state=Annotation.State.OPEN
+    )
+    proposals = Proposal.objects.filter(scope.narrow("document"), document__propagation__reading=F("document__reading"))
+    if scope.only:
+        proposals = proposals.filter(suggestion=scope.only == "suggested")
+    return proposals.filter(~Exists(labels), ~Exists(rejections), ~Exists(to_audit))
+
+
+def values_of(proposals: QuerySet[Proposal]) -> list[Value]:
+    rows = proposals.values_list(
+        *("suggestion", "document", "document__reading", "entity_type", "start", "end", "text"),
+        *("confidence", "odd_shape", "source_document", "source_start", "source_end", "pk"),
+    )
+    return [Value("suggested" if row[0] else "propagated", *row[1:]) for row in rows]
+
+
+def unchecked(values: list[Value]) -> list[Value]:
+    """Without those in text that a person has checked since the last run."""
+    annotations = canonical_annotations().filter(document__in={value.document_id for value in values})
+    checked = {document: load_known(stored) for document, stored in annotations.values_list("document", "checked")}
+    return [
+        value
+        for value in values
+        if not ranges.overlaps(checked.get(value.document_id, {}).get(value.type_id, ()), value.start, value.end)
+    ]
+
+
+def doubtful_first(scope: Scope, after: Cursor | None) -> Screen:
+    window = _window(scope, after)
+    while not (values := unchecked(window)) and len(window) == WINDOW:
+        window = _window(scope, _place_of(window[-1]))
+    groups = [[value] for value in values] if scope.text else grouped(values)
+    shown, upcoming = groups[:CARDS], [group[0] for group in groups[CARDS : 2 * CARDS]]
+    if upcoming:
+        return Screen(shown, upcoming, _place_of(shown[-1][0]))
+    return Screen(shown, [], _place_of(window[-1]) if len(window) == WINDOW else None)
+
+
+def _window(scope: Scope, after: Cursor | None) -> list[Value]:
+    window: list[Value] = []
+    # One query for each shape, so that both read the index in its order.
+    for odd in (True, False):
+        proposals = undecided(scope).filter(odd_shape__in=[odd]).order_by("confidence", "pk")
+        if after and after[0] == odd:
+            proposals = proposals.filter(confidence__gte=after[1]).exclude(confidence=after[1], pk__lte=after[2])
+        if not after or odd <= after[0]:
+            window += values_of(proposals[: WINDOW - len(window)])
+    return window
+
+
+def _place_of(value: Value) -> Cursor:
+    return int(value.odd_shape), value.confidence or 0, value.pk
+
+
+def grouped(values: Iterable[Value]) -> list[list[Value]]:
+    groups = defaultdict(list)
+    for value in values:
+        groups[value.kind, value.type_id, value.text].append(value)
+    return list(groups.values())
+
+
+def first_type_to_review(project: Project, type_ids: Sequence[int]) -> int | None:
+    return next((pk for pk in type_ids if undecided(Scope(project, pk)).exists()), next(iter(type_ids), None))
