@@ -32,7 +32,7 @@ class Passages:
         span, token = spread(spans.start, spans.end)
         doubt = np.bincount(token, chance[span], layout.size) * ~placed
         # A slot that the sources fill, and that has no label here.
-        doubt += MOST_DOUBT * (assessment.labelled & ~placed & ~context.is_wording)
+        doubt = doubt + MOST_DOUBT * (assessment.labelled & ~placed & ~context.is_wording)
         doubtful = np.maximum.reduceat(doubt, self.start) >= MOST_DOUBT
         new = ~assessment.seen & ~placed[:, None]
         self._new = np.add.reduceat(new, self.start, axis=0, dtype=np.int64)
