@@ -87,7 +87,7 @@ export function cellsIn(tokens, frame) {
 }
 
 /** The cells of the same kind from this token's cell down to the end of its table. */
-export function columnFrom(tokens, token, sectionEnd) {
+export function columnFrom(tokens, token, headingStarts) {
   const first = tokens.lineAt(token);
   const lines = tokens.linesOn(first.page).filter((line) => line.start < tokens.bodyEnd);
   const height = first.bottom - first.top;
@@ -97,7 +97,7 @@ export function columnFrom(tokens, token, sectionEnd) {
   const cells = [first];
   let reached = first.bottom;
   for (const line of below) {
-    if (line.top - reached > 4 * height || line.start >= sectionEnd) break;
+    if (line.top - reached > 4 * height || (headingStarts.includes(line.start) && !hasNeighbour(line))) break;
     reached = Math.max(reached, line.bottom);
     if (line.x1 <= first.x0 || line.x0 >= first.x1 || !saysSomething(tokens, line.start, line.end)) continue;
     if (!hasNeighbour(line) && line.x1 - line.x0 > Math.max(2 * (first.x1 - first.x0), 0.5)) break;

@@ -97,7 +97,7 @@ export function labelMentions(desk) {
 
 export function selectColumn(desk) {
   const [start] = desk.selection.ranges[0];
-  const cells = columnFrom(desk.tokens, start, desk.checking.sectionAt(start)?.end ?? 0);
+  const cells = columnFrom(desk.tokens, start, desk.document.sections.map((section) => section.start));
   if (cells.length > 1) desk.selection.setRanges(cells);
   else toast("No column goes down from here. You can also hold Alt and drag over one.");
 }
