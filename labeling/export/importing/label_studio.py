@@ -12,6 +12,8 @@ from labeling.export.importing.records import BadRecord, Entity, Record, checked
 
 # A rectangle is one line, so a label of several lines is a chain of rectangles.
 CONTINUES = "continues"
+_RECTANGLES = ("rectanglelabels", "rectangle", "labels")
+_NOT_REGIONS = ("relation", "textarea", "choices", "taxonomy", "rating", "number", "datetime")
 _IMAGE = re.compile(r"\.(png|jpe?g|tiff?|webp)$", re.IGNORECASE)
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 _PAGE_SUFFIX = re.compile(r"(.+?)(?:\.pdf)?[-_. ]+(?:page|p)?[-_ ]?(\d{1,5})", re.IGNORECASE)
@@ -89,23 +91,27 @@ def _file_name(url: str) -> str:
 def _read_results(results: list[Any], record: Record) -> None:
     regions: dict[tuple[str, str], Entity] = {}
     following: list[tuple[str, str]] = []
+    drawn: dict[str, int] = {}
     for number, result in enumerate(results, 1):
         try:
             kind = take(result, "type", str)
             if kind == "relation" and CONTINUES in take(result, "labels", list, []):
                 following.append((take(result, "from_id", str), take(result, "to_id", str)))
-            elif kind.endswith("labels"):
-                value = take(result, "value", dict)
-                page = take(result, "item_index", int, 0) + 1
-                box = _box(value, result)
-                for label in take(value, kind, list):
-                    entity = Entity(checked(label, kind, str), [(page, box)])
-                    meta = take(result, "meta", dict, {})
-                    entity.passage = take(meta, "passage", bool, None)
-                    entity.correction = take(meta, "correction", str, "")
-                    regions[take(result, "id", str, f"#{number}"), entity.label] = entity
+            if kind in _NOT_REGIONS:
+                continue
+            region, value = take(result, "id", str, f"#{number}"), take(result, "value", dict)
+            if kind not in _RECTANGLES or "x" not in value:
+                raise BadRecord(f"it is not a rectangle (its type is '{kind[:40]}')")
+            place = take(result, "item_index", int, 0) + 1, _box(value, result)
+            meta = take(result, "meta", dict, {})
+            details = {"passage": take(meta, "passage", bool, None), "correction": take(meta, "correction", str, "")}
+            for label in take(value, kind, list, []) if kind != "rectangle" else ():
+                regions[region, label] = Entity(checked(label, kind, str), [place], **details)
+            drawn[region] = number
         except BadRecord as fault:
             record.faults.append(f"region {number}: {fault}")
+    labelled = {region for region, _ in regions}
+    record.faults += [f"region {number}: it has no label" for region, number in drawn.items() if region not in labelled]
     for first, second in following:
         for (region, label), entity in list(regions.items()):
             joined = regions.get((first, label))
@@ -116,8 +122,6 @@ def _read_results(results: list[Any], record: Record) -> None:
 
 
 def _box(value: dict[str, Any], result: dict[str, Any]) -> Box:
-    if "x" not in value or result["type"] not in ("rectanglelabels", "labels"):
-        raise BadRecord("it is not a rectangle")
     x, y, width, height = (take(value, key, float) / 100 for key in ("x", "y", "width", "height"))
     # A rectangle turns clockwise about its first corner, in pixels.
     angle = math.radians(take(value, "rotation", float, 0))

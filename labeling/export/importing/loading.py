@@ -121,6 +121,10 @@ class _Import:
                     and one.name not in self.new_types
                 ]
                 if not same:
+                    if twin := next((one for one in types if one.name.casefold() == key.casefold()), None):
+                        self.notes.append(
+                            _row(0, "", f"{key} and {twin.name} are two types; merge them if they are one")
+                        )
                     types += (same := [create_type(self.project, key, is_passage=passage)])
                     self.new_types.append(key)
                 elif passage and not same[0].is_passage:

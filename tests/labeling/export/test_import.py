@@ -9,6 +9,7 @@ from annexa.progress import silent
 from ingest.models import Document
 from labeling.annotation.changes import Operation
 from labeling.annotation.edits import edit_documents
+from labeling.annotation.entity_types import create_type
 from labeling.export.importing import records
 from labeling.export.importing.loading import import_labels
 from labeling.models import Annotation, Edit
@@ -79,6 +80,13 @@ def test_boxes_bridge_punctuation(project):
     boxes = boxed(FILING, "X", "Weber")["boxes"] + boxed(FILING, "X", "qui")["boxes"]
     load(project, line({"label": "X", "boxes": boxes}))
     assert labels_in(project) == [("X", "Weber, qui")]
+
+
+def test_a_type_answers_to_its_name_in_another_case_unless_the_file_has_both(project):
+    create_type(project, "Name")
+    assert load(project, line(ALCOR))["new_types"] == []
+    report = load(project, line(ESCH | {"label": "town"}, boxed(FILING, "TOWN", "Anne")))
+    assert report["new_types"] == ["town", "TOWN"] and "are two types" in report["notes"][0]["reason"]
 
 
 def test_offsets(project, tmp_path):

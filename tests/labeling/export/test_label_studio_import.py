@@ -93,6 +93,8 @@ def test_predictions_and_skipped_tasks_are_not_peoples_work(project):
         (task({"image": "Comptes 2022-3.png"}), "no page 3"),
         (task({"text": "Some words"}), "no image"),
         (task({"image": "Comptes 2022-1.png"}, {"type": "labels", "value": {"start": 1}}), "not a rectangle"),
+        (task({"image": "Comptes 2022-1.png"}, rectangle("Anne", "RectangleLabels")), "its type is 'RectangleLabels'"),
+        (task({"image": "Comptes 2022-1.png"}, rectangle("Anne", "rectangle")), "has no label"),
         ({"image": "Comptes 2022-1.png", "annotation_id": 1, "label": []}, "JSON-MIN"),
     ],
 )
