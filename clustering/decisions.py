@@ -16,7 +16,7 @@ from annexa.models import Project
 from clustering.corrections import Partition
 from clustering.models import GROUP_MODELS, Cluster, Decision, Level, Subcluster, groups_in
 from clustering.near_pairs import partners_of, settle_pairs
-from clustering.rules import Kind, apply_decisions, confirmed_documents, held_apart, in_force, rule_of
+from clustering.rules import Kind, apply_decisions, confirmed_documents, correct_authors, held_apart, in_force, rule_of
 from clustering.standings import Regrouping, Standing, groups_of, lock_clustering, standings_in
 from clustering.stored_features import FeatureStore
 from clustering.summaries import summarise_clusters
@@ -75,8 +75,12 @@ class Deciding:
         before = standings_in({group.pk if level == Level.CLUSTER else group.cluster_id for group in groups})
         clusters: dict[int, Hashable] = {pk: standing.cluster for pk, standing in before.items()}
         authors: dict[int, Hashable] = {pk: standing.subcluster for pk, standing in before.items()}
-        (clusters if level == Level.CLUSTER else authors).update(labels)
-        self._store(before, clusters, {pk: (clusters[pk], author) for pk, author in authors.items()})
+        if level == Level.SUBCLUSTER:
+            authors.update(labels)
+        elif labels:
+            clusters.update(labels)
+            authors = correct_authors(self.project, before, clusters, FeatureStore().nearest)
+        self._store(before, clusters, authors)
 
     def regroup_around(self, documents: Collection[int]) -> None:
         """Work out afresh the clusters that hold these documents."""

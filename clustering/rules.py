@@ -6,7 +6,7 @@ from itertools import product
 from django.db.models import QuerySet
 
 from annexa.models import Project
-from clustering.corrections import Nearest, Rule, correct
+from clustering.corrections import Nearest, Partition, Rule, correct
 from clustering.models import Decision, Level
 from clustering.standings import Standing, groups_of
 
@@ -38,14 +38,29 @@ def apply_decisions(
 ) -> tuple[dict[int, Hashable], dict[int, Hashable]]:
     """Each clustered document's cluster and sub-cluster, from the algorithm's result and the decisions alone."""
     found = {pk: standing.found_cluster for pk, standing in standings.items() if standing.found_cluster is not None}
-    arrived = {pk: standings[pk].arrived for pk in found}
-    rules = {level: list(map(rule_of, in_force(project, level))) for level in Level}
-    clusters = correct(found, rules[Level.CLUSTER], arrived, nearest[Level.CLUSTER])
-    authors = found_authors(standings, clusters)
-    return clusters, correct(authors, rules[Level.SUBCLUSTER], arrived, nearest[Level.SUBCLUSTER], clusters)
+    clusters = _correct(project, Level.CLUSTER, found, standings, nearest)
+    return clusters, correct_authors(project, standings, clusters, nearest)
 
 
-def found_authors(standings: Mapping[int, Standing], clusters: Mapping[int, Hashable]) -> dict[int, Hashable]:
+def correct_authors(
+    project: Project, standings: Mapping[int, Standing], clusters: Partition, nearest: Mapping[str, Nearest]
+) -> dict[int, Hashable]:
+    return _correct(project, Level.SUBCLUSTER, found_authors(standings, clusters), standings, nearest, clusters)
+
+
+def _correct(
+    project: Project,
+    level: str,
+    found: Partition,
+    standings: Mapping[int, Standing],
+    nearest: Mapping[str, Nearest],
+    parents: Partition | None = None,
+) -> dict[int, Hashable]:
+    rules = list(map(rule_of, in_force(project, level)))
+    return correct(found, rules, {pk: standings[pk].arrived for pk in found}, nearest[level], parents)
+
+
+def found_authors(standings: Mapping[int, Standing], clusters: Partition) -> dict[int, Hashable]:
     """The algorithm's sub-clusters, cut where reviewers cut their cluster."""
     return {pk: (clusters[pk], standings[pk].found_cluster, standings[pk].found_subcluster) for pk in clusters}
 

@@ -8,16 +8,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annexa.access import get_project, signed_in
 from annexa.models import Project, Role
+from annexa.views.problems import wants_json
 from clustering import decisions
 from clustering.forms import DecisionForm
 from clustering.models import Decision, groups_in
 from clustering.near_pairs import waiting_counts
 from clustering.standings import successor_of
 from clustering.views.overview import ROWS_A_PAGE
-
-
-def _wants_json(request: HttpRequest) -> bool:
-    return request.get_preferred_type(["text/html", "application/json"]) == "application/json"
 
 
 def _answer(project: Project, decision: Decision | None) -> JsonResponse:
@@ -47,7 +44,7 @@ def decide(request: HttpRequest, project_id: int) -> HttpResponse:
         case action:
             decisions.skip_pair(project, level, first.id, second.id, undo=action == "unskip")
             return _answer(project, None)
-    if _wants_json(request):
+    if wants_json(request):
         return _answer(project, decision)
     messages.success(request, f"{decision}. The log of decisions can undo it.")
     group = groups_in(project, level).filter(pk=first.id).first() or successor_of(project, level, first.id)
@@ -59,7 +56,7 @@ def undo(request: HttpRequest, project_id: int, decision_id: int) -> HttpRespons
     project = get_project(request, project_id, Role.REVIEWER)
     get_object_or_404(project.decisions.only("pk"), pk=decision_id)
     decision = decisions.undo(project, signed_in(request), decision_id)
-    if _wants_json(request):
+    if wants_json(request):
         return _answer(project, decision)
     messages.success(request, f"Undone: {decision}.")
     return redirect("cluster-decisions", project_id)
