@@ -44,6 +44,16 @@ def dispatch(job: Job) -> None:
     transaction.on_commit(send, robust=True)
 
 
+@transaction.atomic
+def hurry_jobs(project: Project) -> None:
+    """End the delays of waiting jobs, so that whatever is queued next comes after them."""
+    now = timezone.now()
+    for job in project.jobs.select_for_update().filter(state=Job.State.QUEUED, due__gt=now).order_by("due"):
+        job.due = now
+        job.save(update_fields=["due"])
+        dispatch(job)
+
+
 def cancel_job(job: Job) -> None:
     """A running job stops at its next progress report."""
     active = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ANNEXA = str(Path(sys.executable).with_name("annexa"))
-SERVICES = ("DATABASE_URL", "REDIS_URL", "ANNEXA_S3_BUCKET")
+NOT_INHERITED = ("DATABASE_URL", "REDIS_URL", "ANNEXA_S3_BUCKET", "ANNEXA_URL", "DJANGO_ALLOW_ASYNC_UNSAFE")
 
 
 def wait_for(condition, seconds=120, pause=0.05):
@@ -23,6 +23,19 @@ def wait_for(condition, seconds=120, pause=0.05):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(pause)
     return value
+
+
+def parents():
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
+    return dict(map(int, line.split()) for line in listing.splitlines())
+
+
+def kill_children(process):
+    """SIGKILL to all that a supervisor has started, each with its process group."""
+    children = [child for child, parent in parents().items() if parent == process.pid]
+    assert children
+    for child in children:
+        os.killpg(child, signal.SIGKILL)
 
 
 @dataclass
@@ -35,7 +48,7 @@ class Server:
 class Installation:
     def __init__(self, home, command=ANNEXA, **settings):
         self.home, self.command = Path(home), command
-        inherited = {name: value for name, value in os.environ.items() if name not in SERVICES}
+        inherited = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
         self.environment = inherited | {"ANNEXA_HOME": str(home), "ANNEXA_WEB_PROCESSES": "1"} | settings
 
     def start(self, *arguments, **options):
@@ -61,6 +74,16 @@ class Installation:
         with closing(sqlite3.connect(self.home / "annexa.sqlite3", timeout=60, isolation_level=None)) as database:
             return database.execute(sql).fetchall()
 
+    def shell(self, code):
+        return self.run("shell", "--no-imports", "--command", code).stdout.strip()
+
+    def new_token(self):
+        """For a new administrator."""
+        return self.shell(
+            "from django.contrib.auth.models import User; from annexa.api.tokens import create_token\n"
+            "print(create_token(User.objects.create_superuser('administrator'), 'tests'))"
+        )
+
     def copy_to(self, home):
         return Installation(shutil.copytree(self.home, home))
 
@@ -71,6 +94,7 @@ class Installation:
                 yield process
             finally:
                 process.send_signal(signal.SIGTERM)
+                process.communicate()
 
     @contextmanager
     def serving(self, *arguments, verb="serve"):
