@@ -52,11 +52,26 @@ def _rounded(a: float, b: float, c: float, d: float, scale: int = 1) -> Box:
 
 
 def quote_around(reading: Reading, start: int, end: int) -> Quote:
-    first, last = max(start - _WORDS_BEFORE, 0), min(end + _WORDS_AFTER, len(reading))
-    while not reading.can_label(first, start + 1):
+    lead_end = _caption_end(reading, start)
+    first, last = max(lead_end - _WORDS_BEFORE, 0), min(end + _WORDS_AFTER, len(reading))
+    while reading.page[first] != reading.page[start] or not reading.can_label(first, start + 1):
         first += 1
-    while not reading.can_label(end - 1, last):
+    while reading.page[last - 1] != reading.page[end - 1] or not reading.can_label(end - 1, last):
         last -= 1
-    before = reading.text(first, start) + (" " if first < start and reading.space[start - 1] else "")
+    gap = " … " if lead_end < start else " " if first < start and reading.space[start - 1] else ""
     after = (" " if end < last and reading.space[end - 1] else "") + reading.text(end, last)
-    return Quote(before, reading.text(start, end), after)
+    return Quote(reading.text(first, lead_end) + gap, reading.text(start, end), after)
+
+
+def _caption_end(reading: Reading, start: int) -> int:
+    """In a table, a value is told by its row's caption, which the figures of other columns would crowd out."""
+    _, top, _, bottom = reading.box[start]
+    for token in range(start - 1, -1, -1):
+        if reading.page[token] != reading.page[start] or not (
+            reading.box[token, 1] < bottom and top < reading.box[token, 3]
+        ):
+            break
+        if any(map(str.isalpha, reading.words[token])):
+            cell_end = reading.line_starts[reading.line[token] + 1]
+            return cell_end if cell_end < reading.line_starts[reading.line[start]] else start
+    return start

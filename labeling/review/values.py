@@ -13,7 +13,8 @@ from labeling.knowledge import load_known
 from labeling.lookup import canonical_annotations
 from labeling.models import Annotation, Label, Proposal, Rejection
 
-CARDS = 24
+# As many as a laptop shows without scrolling.
+CARDS = 20
 # Identical values are grouped among this many of the most doubtful, which bounds the cost of a screen.
 WINDOW = 1200
 

@@ -8,19 +8,22 @@ from numpy.typing import NDArray
 from labeling.selection.phrases import Hashes
 
 # Weights are whole numbers, so sums are exact and no result depends on the order of additions.
-_DOCUMENT_WEIGHT = 1 << 24
+_UNIT = 1 << 20
 # What a feature is still worth, in sixteenths, after 0, 1, 2... examples: a second example lets sources vote.
 _WORTH = np.array([16, 4, 1, 0])
+# Wording of one document alone teaches no other, but it is what propagation would get wrong there.
+_ONE_OFF_WORTH = 8
 # The share of a document's weight that goes to each group that it is in: its cluster, and its sub-cluster.
-_GROUP_SHARE = 0.1
+_GROUP_SHARE = 0.05
 _NEVER = np.iinfo(np.int32).max
 
 
 class Coverage:
     """Documents are rows, numbered as given; of two that are worth the same, the earlier is picked.
 
-    Each document spreads one weight over its features, and a feature weighs what its documents gave it: so it is
-    worth the share of other documents that labeling it would unlock. A feature of one document alone unlocks nothing.
+    Each document spreads its weight over its phrases, and a phrase weighs what its documents gave it: the documents
+    that labeling it would unlock. A document weighs the square root of its length, since a long one holds more
+    entities than a short one, but far fewer for each page.
     """
 
     def __init__(self, phrases: Sequence[Hashes], groupings: Sequence[Sequence[int | None]] = ()) -> None:
@@ -36,11 +39,17 @@ class Coverage:
         self._keys, self._starts, self._rows = _shared_features(np.concatenate(keys), np.concatenate(rows), count)
         features = np.repeat(np.arange(len(self._keys), dtype=np.int32), np.diff(self._starts))
 
-        given = (_DOCUMENT_WEIGHT // np.maximum(lengths, 1))[self._rows]
-        given[self._starts[np.searchsorted(self._keys, 1 << 32)] :] = int(_DOCUMENT_WEIGHT * _GROUP_SHARE)
+        document_weight = _UNIT * np.sqrt(np.maximum(lengths, 1))
+        phrase_weight = np.floor(document_weight / np.maximum(lengths, 1))
+        phrases_end = self._starts[np.searchsorted(self._keys, 1 << 32)]
+        phrase_rows, group_rows = self._rows[:phrases_end], self._rows[phrases_end:]
+        given = np.append(phrase_weight[phrase_rows], np.floor(_GROUP_SHARE * document_weight[group_rows]))
         self._weights = np.bincount(features, given, len(self._keys))
+        one_offs = (lengths - np.bincount(phrase_rows, minlength=count)) * phrase_weight
         # Each document also has a feature of its own, of weight 1, so that one like no other is still worth a pick.
-        self._gains = np.bincount(self._rows, self._weights[features], count) * _WORTH[0] + 1
+        self._gains = (
+            np.bincount(self._rows, self._weights[features], count) * _WORTH[0] + one_offs * _ONE_OFF_WORTH + 1
+        )
         self._total = self._weights.sum() + count
         self._covered = 0.0
 

@@ -18,15 +18,15 @@ _LONGEST_PASSAGE = 160
 def new_ranges(
     filing: Filing, seen: Callable[[Hashes], NDArray[np.bool_]], left_out: ranges.RangesLike = ()
 ) -> ranges.Ranges:
-    """The passages in which much of the wording is unseen. One with no phrase to judge by counts as new."""
+    """The passages in which much of the wording is unseen. One with no phrase to judge by goes with the whole."""
     wanted = readable(filing, left_out)
     hashes, tokens = sampled_phrases(filing, wanted)
     starts = _passage_starts(filing)
     passages = np.searchsorted(starts, tokens, "right") - 1
     phrases = np.bincount(passages, minlength=len(starts))
     unseen = np.bincount(passages, ~seen(hashes), len(starts))
-    is_new = np.repeat(unseen >= _UNSEEN_SHARE * phrases, np.diff([*starts, len(wanted)]))
-    return ranges.from_mask(is_new & wanted)
+    is_new = np.where(phrases > 0, unseen >= _UNSEEN_SHARE * phrases, unseen.sum() >= _UNSEEN_SHARE * phrases.sum())
+    return ranges.from_mask(np.repeat(is_new, np.diff([*starts, len(wanted)])) & wanted)
 
 
 def _passage_starts(filing: Filing) -> list[int]:

@@ -81,6 +81,15 @@ def test_deciding_on_values_across_screens_and_undoing_it(scene, reviewer, page_
     assert reverse("workspace", args=[scene.project.pk, documents[3].pk]) + "?at=6-8" in page.url
 
 
+def test_accepting_the_rest_stops_at_what_has_been_shown(scene, reviewer, page_of):
+    for letter in "ABCDEF":
+        scene.propose(scene.add(letter, f"Anne {letter}"), scene.person, f"Anne {letter}")
+    page = visit(page_of(reviewer, viewport={"width": 800, "height": 520}), "review", scene.project)
+    press(page, "Shift+A")
+    expect(page.locator("#tally")).to_have_text(re.compile("[24] of 6 decided · Saved"))
+    expect(page.locator(".value:not([data-verdict])").first).to_be_focused()
+
+
 def test_mending_drift_between_annotators(scene, annotator, reviewer, page_of):
     documents = [scene.add(f"{number}.pdf", "Anne Roux") for number in range(4)]
     for document, kinds in zip(documents, [[scene.role], [scene.role], [scene.person], []], strict=True):

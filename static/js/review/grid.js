@@ -92,10 +92,16 @@ function decideChosen(verdict, newType) {
   selection.moveTo(next ? cards.indexOf(next) : last);
 }
 
+/** Cards that are still below the window's edge are brought into view instead. */
 function decideRest(verdict) {
-  if (verdict === "reject" && !mayReject(undecided())) return;
-  decide(undecided(), verdict);
-  actions.next();
+  const edge = document.querySelector(".dock").getBoundingClientRect().top;
+  const shown = undecided().filter((card) => card.querySelector(".facts").getBoundingClientRect().top <= edge);
+  if (verdict === "reject" && !mayReject(shown)) return;
+  decide(shown, verdict);
+  const [unseen] = undecided();
+  if (!unseen) return actions.next();
+  unseen.scrollIntoView({ block: "start" });
+  selection.moveTo(cards.indexOf(unseen));
 }
 
 /** Stays where it is if a decision is refused meanwhile, so that the refusal is seen. */

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from ingest.reading import Page, Reading, Token
 from labeling.review.crops import ASPECT, crop_around, quote_around
 from labeling.review.scores import checked_in, differences, estimate
 from labeling.templatetags.shares import percent
@@ -68,6 +69,13 @@ def test_a_quote_keeps_the_body_and_the_running_header_apart():
     assert quote_around(READING, *find(READING, "fin")).after == ""
     quote = quote_around(READING, *find(READING, "Ferzen"))
     assert (quote.before, quote.text, quote.after) == ("", "Ferzen", " S.A.")
+
+
+def test_a_table_value_is_quoted_with_its_rows_caption():
+    cells = enumerate(["Réserves", "4", "80,75", "20,60"])
+    tokens = [Token(text, 1, (0.2 * cell, 0.3, 0.2 * cell + 0.1, 0.31), cell) for cell, text in cells]
+    reading = Reading.from_tokens([Page(1, 595, 842)], tokens)
+    assert [quote_around(reading, cell, cell + 1).before for cell in (1, 3)] == ["Réserves ", "Réserves … "]
 
 
 def test_only_a_whole_is_shown_as_100_percent():

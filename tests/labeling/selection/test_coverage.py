@@ -21,13 +21,13 @@ def coverage_of(*documents, groupings=()):
 
 
 def test_picks_the_widespread_wording_first_and_then_other_wording():
-    coverage = coverage_of("xy", "xy", "abc", "abc", "abc")
+    coverage = coverage_of("xyz", "xyz", "abc", "abc", "abc")
     assert coverage.pick(2, np.ones(5)) == [2, 0]
     assert coverage.curve == pytest.approx([0, 0.6, 1], abs=1e-4)
 
 
-def test_one_off_wording_unlocks_nothing():
-    assert coverage_of("mnopqrstuvwxyz", "ab", "ab").pick(1, np.ones(3)) == [1]
+def test_one_off_wording_comes_after_shared_wording_and_before_a_repeat():
+    assert coverage_of("ab", "ab", "mnopqrstuvwxyz").pick(3, np.ones(3)) == [0, 2, 1]
 
 
 def test_preference_chooses_between_equals_and_rules_out():
@@ -35,7 +35,7 @@ def test_preference_chooses_between_equals_and_rules_out():
 
 
 def test_a_cluster_without_a_pick_comes_before_one_that_has_had_one():
-    coverage = coverage_of("a", "a", "a", "a", "a", groupings=[[7, 7, 7, 3, 3]])
+    coverage = coverage_of(*"aaaaa", groupings=[[7, 7, 7, 3, 3]])
     assert coverage.pick(2, np.ones(5)) == [0, 3]
 
 
@@ -47,7 +47,8 @@ def test_no_documents():
 def test_every_pick_is_the_best_by_the_plain_definition(documents):
     sets = [set(letters) for letters in documents]
     holders = {letter: [other for other in sets if letter in other] for letter in set().union(*sets)}
-    weights = {letter: sum(1 / len(each) for each in held) for letter, held in holders.items() if len(held) > 1}
+    weights = {letter: sum(len(each) ** -0.5 for each in held) for letter, held in holders.items()}
+    weights |= {letter: weights[letter] / 2 for letter, held in holders.items() if len(held) == 1}
     coverage = coverage_of(*documents)
     picks = coverage.pick(99, np.ones(len(sets)))
     assert sorted(picks) == list(range(len(sets)))
@@ -57,7 +58,7 @@ def test_every_pick_is_the_best_by_the_plain_definition(documents):
         examples = {letter: sum(letter in sets[row] for row in picks[:step]) for letter in weights}
         worth = {letter: weights[letter] / 4 ** examples[letter] for letter in weights if examples[letter] < 3}
         gains = {row: sum(worth.get(letter, 0) for letter in sets[row]) for row in picks[step:]}
-        assert gains[picked] == pytest.approx(max(gains.values()), abs=1e-5)
+        assert gains[picked] == pytest.approx(max(gains.values()), abs=1e-4)
 
 
 def test_wording_ignores_values_wrapping_case_and_form_pages():

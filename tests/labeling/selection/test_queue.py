@@ -66,7 +66,7 @@ def test_finished_documents_count_as_taken(project, annotator, clusters):
     assert kinds(names)[:2] == ["staff", "german"]
     assert "capital-3.pdf" not in names
     assert project.forecast.finished == 1
-    assert project.forecast.curve[1] == pytest.approx(0.5, abs=0.01)
+    assert project.forecast.curve[1] == pytest.approx(0.5, abs=0.02)
 
 
 def test_skipped_and_audited_documents_are_left_out_and_cover_nothing(project, annotator, clusters):
