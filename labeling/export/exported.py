@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ingest.reading import Filing, Reading
-from labeling import ranges
-from labeling.knowledge import Known, Span
+from labeling.knowledge import Knowledge, Known, Span
 from labeling.ranges import Ranges
 
 if TYPE_CHECKING:
@@ -48,6 +47,4 @@ class ExportedDocument:
         return self.filing.reading
 
     def unknown(self) -> Ranges:
-        """The tokens that are unknown for any exported type. With no type, nothing has been looked for."""
-        whole = [(0, len(self.reading))]
-        return ranges.union(*(ranges.subtract(whole, known) for known in set(map(tuple, self.known.values())) or [()]))
+        return Knowledge([], [], self.known, self.finished).unknown(self.known, len(self.reading))

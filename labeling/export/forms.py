@@ -20,7 +20,7 @@ class ExportForm(forms.Form):
         max_value=1,
         required=False,
         widget=forms.NumberInput({"placeholder": "Any"}),
-        help_text="From 0 to 1. Weaker labels count as unknown.",
+        help_text="0 to 1. Weaker labels are unknown.",
     )
     types = forms.MultipleChoiceField(required=False)
     languages = forms.MultipleChoiceField(required=False)
@@ -41,7 +41,7 @@ class ExportForm(forms.Form):
         min_value=1,
         required=False,
         widget=forms.NumberInput({"placeholder": "All"}),
-        help_text="A cap keeps boilerplate from drowning the rest.",
+        help_text="At most, to thin out boilerplate.",
     )
     max_tokens = forms.IntegerField(
         label="Tokens in a passage",

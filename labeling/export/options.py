@@ -10,9 +10,9 @@ from annexa.errors import Refusal
 SIDES = ("train", "dev", "test")
 DEFAULT_SHARES = (80, 10, 10)
 SOURCES = {
-    "all": "People's labels and propagated ones",
-    "people": "People's labels only",
-    "audit": "The audit's documents only",
+    "all": "People's and propagated",
+    "people": "People's only",
+    "audit": "The audit's only",
 }
 
 

@@ -77,7 +77,7 @@ class Workbook(Table):
     def _start_sheet(self) -> None:
         number = len(self._book.worksheets()) + 1
         self._sheet = self._book.add_worksheet("Values" if number == 1 else f"Values {number}")
-        self.callback(lambda sheet=self._sheet: sheet.row_data_fh.close())
+        self.callback(self._sheet.row_data_fh.close)
         self._sheet.freeze_panes(1, 1)
         self._sheet.set_row(0, None, self._bold)
         for column, name in enumerate(self.header()):

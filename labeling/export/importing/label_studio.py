@@ -53,6 +53,8 @@ def parse_task(task: dict[str, Any]) -> Record:
             key=lambda one: (take(one, "ground_truth", bool, False), take(one, "updated_at", str, "")),
         )
         _read_results(take(best, "result", list, []), record)
+    elif task.get("predictions"):
+        record.notes.append("it has only predictions, which are not loaded")
     if (page := data.get("page")) is not None and name:
         page = int(page) if isinstance(page, str) and page.isdecimal() and len(page) < 6 else page
         move_to_page(record, checked(page, "page", int))

@@ -127,13 +127,14 @@ def checked(value: Any, key: str, kind: type) -> Any:
         return float(value)
     if kind is int and type(value) is float and value.is_integer():
         value = int(value)
-    if type(value) is not kind or (kind is int and not 0 <= value < 2**31) or (kind is str and "\0" in value):
+    unfit = (isinstance(value, int) and not 0 <= value < 2**31) or (isinstance(value, str) and "\0" in value)
+    if type(value) is not kind or unfit:
         raise BadRecord(f"'{key}' must be {_KIND_NAMES.get(kind, 'a number')}, not {_shown(value)}")
     return value
 
 
 def _shown(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)[:40]
+    return _KIND_NAMES[type(value)] if isinstance(value, list | dict) else json.dumps(value, ensure_ascii=False)[:40]
 
 
 def parse_record(value: Any) -> Record:

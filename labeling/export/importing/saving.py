@@ -99,6 +99,6 @@ def save_targets(
         document = target.document
         with transaction.atomic():
             pk = target.annotation_id
-            pk = pk or document.annotations.create(purpose=Purpose.AUDIT, reading_id=document.reading_id).pk
+            pk = pk or document.annotations.create(purpose=Purpose.AUDIT, reading_id=document.reading_id or 0).pk
             with editing(project, None, [document], EDIT_KIND, blind_id=pk, notify=False) as (draft,):
                 fill(draft, target)
