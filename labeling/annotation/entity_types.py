@@ -15,10 +15,10 @@ from labeling import ranges, workflow
 from labeling.knowledge import Known, dump_known, load_known
 from labeling.models import Annotation, EntityType, Label, Proposal, Rejection, StrayLabel
 
-# Okabe and Ito's colours, then some of Paul Tol's: both sets are made for colour-blind readers.
+# From the palettes of Okabe and Ito, IBM and Paul Tol, which are all made for colour-blind readers.
 COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#c9b400"),
-    *("#332288", "#44aa99", "#882255", "#999933", "#aa4499", "#117733", "#cc6677"),
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#785ef0"),
+    *("#999933", "#44aa99", "#882255", "#aa4499", "#117733", "#cc6677"),
 )
 # Letters and digits belong to the types; the workspace's own commands use other keys.
 KEYS = "1234567890abcdefghijklmnopqrstuvwxyz"
@@ -50,11 +50,7 @@ def create_type(
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         others = list(project.entity_types.all())
         uses = Counter(other.colour for other in others)
-        if key is None:
-            free = [key for key in KEYS if all(key != other.key for other in others)]
-            key = next(
-                (key for key in [*name.lower(), *free] if key.isalpha() and key in free), free[0] if free else ""
-            )
+        key = _free_key(name, {other.key for other in others}) if key is None else key
         colour = colour or min(COLOURS, key=uses.__getitem__)
         entity_type = EntityType(
             project=project, name=name, is_passage=is_passage, guideline=guideline, colour=colour, key=key
@@ -141,6 +137,13 @@ def queue_again(entity_type: EntityType) -> int:
     waiting = finished_without(entity_type.project)[entity_type.pk]
     entity_type.revisits.add(*waiting)
     return len(waiting)
+
+
+def _free_key(name: str, taken: set[str]) -> str:
+    """An initial, or else a later letter of the name that cannot be mistaken for a digit, or else any key."""
+    initials = [word[0] for word in re.findall("[a-z]+", name.lower())]
+    letters = re.findall("[a-hjkmnp-z]", name.lower())
+    return next((key for key in (*initials, *letters, *KEYS) if key not in taken), "")
 
 
 def _finished(project: Project) -> QuerySet[Annotation]:

@@ -22,7 +22,7 @@ def title_key(reading: Reading, heading: Heading) -> str:
 
 
 def sections_of(filing: Filing) -> list[Section]:
-    """Each heading with the text up to the next one. Text under no heading is cut by page."""
+    """Each heading with the text up to the next one. Text under no heading is cut by page, forms apart."""
     reading = filing.reading
     headings = {heading.start: heading for heading in filing.headings}
     page_starts = {body.start: page.number for page in reading.pages if (body := reading.page_ranges(page.number)[0])}
@@ -36,8 +36,13 @@ def sections_of(filing: Filing) -> list[Section]:
             under_heading = bool(filing.in_annex[start])
         elif not (under_heading and filing.in_annex[start]):
             number = page_starts[start]
-            is_form = filing.page_kinds[number - 1] == PageKind.FORM
-            found.append(Section(start, 0, f"Form, page {number}" if is_form else f"Page {number}"))
+            first = int(reading.page[found[-1].start]) if found else number
+            if filing.page_kinds[number - 1] != PageKind.FORM:
+                found.append(Section(start, 0, f"Page {number}"))
+            elif found and filing.page_kinds[first - 1] == PageKind.FORM:
+                found[-1] = replace(found[-1], title=f"Forms, pages {first}–{number}")
+            else:
+                found.append(Section(start, 0, f"Form, page {number}"))
             under_heading = False
     ends = [*(section.start for section in found[1:]), reading.body_end]
     return [replace(section, end=end) for section, end in zip(found, ends, strict=False)]

@@ -1,26 +1,30 @@
 // Which text has been seen, which is checked, and which is still to be read.
+import { memoryOf } from "./memory.js";
 import { intersect, overlaps, rangeOf, size, subtract, union } from "./ranges.js";
 import { isUndecided, keyOf } from "./work.js";
 
 const LOOK_EVERY = 200;
-// A line counts as seen once it has stayed on the screen this many looks, so scrolling past it does not count.
-const LOOKS_TO_SEE = 4;
+// A line counts as seen once it has stayed on the screen long enough to skim it with all else that is new there.
+const LEAST_LOOKS = 4;
+const TOKENS_A_LOOK = 30;
 
 export class Checking {
   #desk;
+  #memory;
   #looks = new Map();
   #survey;
 
   constructor(desk) {
     this.#desk = desk;
-    const kept = desk.recall("seen");
+    this.#memory = memoryOf(localStorage, "seen", desk.document);
+    const kept = this.#memory.recall();
     this.seen = kept?.ranges ?? [];
     if (kept) this.#forgetWhatChanged(kept);
     const timer = setInterval(() => document.hidden || this.#look(), LOOK_EVERY);
     desk.signal.addEventListener("abort", () => clearInterval(timer));
   }
 
-  /** Someone who acts on the screen has seen it. */
+  /** Someone who checks or finishes has seen what is on the screen. */
   seeScreen() {
     this.#see(this.#desk.pages.linesInView());
   }
@@ -52,7 +56,9 @@ export class Checking {
     const everything = [[0, tokens.length]];
     const unchecked = subtract(union(...checkedByType.map((checked) => subtract(everything, checked))), holes);
     const annex = tokens.lines.filter((line) => document.pages[line.page - 1].kind === "annex").map(rangeOf);
-    const chosenFor = work.againFor.length ? [] : work.newRanges;
+    // Where nearly all is new, marks would only be noise, and all is to be read.
+    const allNew = work.againFor.length || size(work.newRanges) > 0.95 * size(intersect(annex, [[0, tokens.bodyEnd]]));
+    const chosenFor = allNew ? [] : work.newRanges;
     const wanted = subtract(
       intersect(chosenFor.length ? chosenFor : annex.length ? annex : everything, [[0, tokens.bodyEnd]]),
       work.leftOut,
@@ -72,13 +78,14 @@ export class Checking {
     const toRead = subtract(toCheck, seen);
     const checked = subtract(everything, unchecked);
     const progress = 1 - size(toRead) / (size(wanted) || 1);
-    return { work, seen: this.seen, sections, chosenFor: chosenFor.length ? wanted : [], toCheck, toRead, checked, progress };
+    return { work, seen: this.seen, sections, wanted, chosenFor: chosenFor.length ? wanted : [], toCheck, toRead, checked, progress };
   }
 
   #look() {
-    const lines = document.querySelector("dialog[open]") ? [] : this.#desk.pages.linesInView();
+    const lines = document.querySelector("dialog[open], #search:not([hidden])") ? [] : this.#desk.pages.linesInView();
     this.#looks = new Map(lines.map((line) => [line, (this.#looks.get(line) ?? 0) + 1]));
-    this.#see(lines.filter((line) => this.#looks.get(line) >= LOOKS_TO_SEE));
+    const needed = Math.max(LEAST_LOOKS, size(subtract(lines.map(rangeOf), this.seen)) / TOKENS_A_LOOK);
+    this.#see(lines.filter((line) => this.#looks.get(line) >= needed));
   }
 
   #see(lines) {
@@ -98,7 +105,7 @@ export class Checking {
 
   #setSeen(ranges) {
     this.seen = ranges;
-    this.#desk.keep("seen", { ranges, ...basisOf(this.#desk.work) });
+    this.#memory.keep({ ranges, ...basisOf(this.#desk.work) });
     this.#desk.redraw();
   }
 }

@@ -58,7 +58,7 @@ export const COMMANDS = {
   skip: { keys: ["Shift S"], when: (desk) => isOpen(desk) && desk.work.state !== "skipped" && !desk.work.locked, run: skip },
   reopen: { keys: ["Shift R"], when: ({ work }) => work.state !== "open" && !work.locked && !work.againFor.length, run: reopen },
   flag: { keys: ["Shift F"], run: flag },
-  deselect: { keys: ["Esc"], onPage: true, when: (desk) => hasSelection(desk) && !desk.back, run: ({ selection }) => selection.clear() },
+  deselect: { keys: ["Esc"], onPage: true, when: hasSelection, run: ({ selection }) => selection.clear() },
   back: { keys: ["Esc"], onPage: true, when: (desk) => desk.back, run: (desk) => desk.goBack() },
   help: { keys: ["?"], run: showHelp },
 };
@@ -71,6 +71,7 @@ const HELP = {
     [["Double-click"], "A word (three clicks: a line)"],
     [["Shift click"], "Extend to there"],
     [["Alt drag"], "A table’s column (or Ctrl drag)"],
+    [["Alt click"], "Add or drop a cell"],
     [keysOf("column"), "The column, from here down"],
     [["← → ↑ ↓"], "Move by word or line"],
     [["Shift ← →"], "Move the end (↑ ↓: by line)"],
@@ -89,7 +90,7 @@ const HELP = {
     [keysOf("redo"), "Redo"],
   ],
   Read: [
-    [keysOf("nextUnread"), "Next section to read"],
+    [keysOf("nextUnread"), "On to the next text to read"],
     [keysOf("check"), "Check this section and go on"],
     [keysOf("nextLabel", "previousLabel"), "Next or previous label"],
     [COMMANDS.search.keys, "Search"],

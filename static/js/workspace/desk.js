@@ -86,28 +86,9 @@ export class Desk {
     this.redraw();
   }
 
-  /** For this tab only, so that a reload loses neither the undo steps nor what was seen. */
-  keep(name, value) {
-    try {
-      sessionStorage.setItem(`annexa-${name}`, JSON.stringify({ of: this.#identity, value }));
-    } catch {
-      sessionStorage.removeItem(`annexa-${name}`);
-    }
-  }
-
-  recall(name) {
-    const kept = JSON.parse(sessionStorage.getItem(`annexa-${name}`));
-    return kept?.of === this.#identity ? kept.value : null;
-  }
-
   close() {
     this.#closer.abort();
     closeSearch();
     for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
-  }
-
-  get #identity() {
-    const { readingId, blindId } = this.document;
-    return `${byId("workspace").dataset.user} ${readingId} ${blindId}`;
   }
 }

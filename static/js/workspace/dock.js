@@ -53,8 +53,8 @@ export function dock(desk) {
     const { work } = desk;
     const inTheWay = only && work.marks.find((mark) => !isUndecided(mark) && !work.typeOf(mark).passage && mark.start < only[1] && only[0] < mark.end);
     const note = inTheWay
-      ? el("span.clash", {}, `Overlaps ${work.typeOf(inTheWay).name} ${quote(tokens.text(inTheWay.start, inTheWay.end), 30)}, so it can only be a passage.`)
-      : "Press a type’s key to label it.";
+      ? el("span.clash", {}, `Overlaps ${work.typeOf(inTheWay).name} ${quote(tokens.text(inTheWay.start, inTheWay.end), 30)}: only a passage type fits.`)
+      : only ? "Press a type’s key to label it." : "Press a type’s key to label each. Alt and a click adds or drops a cell.";
     return [lines(what, note), [button("palette", "Choose a type"), only && button("column", "Column")]];
   }
 

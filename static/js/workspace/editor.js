@@ -1,6 +1,7 @@
 // Makes edits, undoes them, and keeps the page's copy of the work in step with the server's.
 import { toast } from "../toast.js";
 import { invert } from "./changes.js";
+import { memoryOf } from "./memory.js";
 import { outbox } from "./outbox.js";
 import { request } from "./server.js";
 import { Work } from "./work.js";
@@ -13,6 +14,7 @@ const newUid = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) 
 
 export class Editor {
   #desk;
+  #memory;
   #saved;
   #acknowledged = [];
   #behind = false;
@@ -21,7 +23,9 @@ export class Editor {
   constructor(desk, saved) {
     this.#desk = desk;
     this.#adopt(saved);
-    this.steps = desk.recall("steps") ?? { undo: [], redo: [] };
+    // Each tab has undo steps of its own.
+    this.#memory = memoryOf(sessionStorage, "steps", desk.document);
+    this.steps = this.#memory.recall() ?? { undo: [], redo: [] };
     const { signal } = desk;
     outbox.addEventListener("saved", ({ detail }) => this.#isMine(detail.edit) && this.#wasSaved(detail), { signal });
     outbox.addEventListener("refused", ({ detail }) => this.#isMine(detail.edit) && this.#wasRefused(detail), { signal });
@@ -76,7 +80,7 @@ export class Editor {
     const outcome = outbox.add(edit);
     this.#rebuild();
     this.#desk.redraw();
-    setTimeout(() => this.#desk.keep("steps", this.steps));
+    setTimeout(() => this.#memory.keep(this.steps));
     return outcome;
   }
 
@@ -96,6 +100,7 @@ export class Editor {
     for (const direction of ["undo", "redo"]) {
       this.steps[direction] = this.steps[direction].filter((step) => step.uid !== edit.uid);
     }
+    this.#memory.keep(this.steps);
     this.#behind = true;
     this.#rebuild();
     this.#desk.redraw();

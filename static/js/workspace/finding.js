@@ -45,13 +45,13 @@ export const search = (tokens, query) => occurrences(tokens, fold(query), false)
 /** Not where a person has decided otherwise, within another label, or on pages that are folded away. */
 export function mentionsOf({ tokens, work, pages }, mark) {
   const { text, offsets } = foldedText(tokens);
-  const lines = (start, end) => tokens.lineOf[end - 1] - tokens.lineOf[start];
+  const isOneWord = mark.end - mark.start === 1;
   return occurrences(tokens, text.slice(offsets[mark.start], offsets[mark.end]), true).filter(([start, end]) => {
     const mention = { type: mark.type, start, end };
     const same = (other) => keyOf(other) === keyOf(mention) && other.status !== "own";
     const [wordStart, wordEnd] = [wordAround(tokens, start)[0], wordAround(tokens, end - 1)[1]];
     // Two cells that hold 1 and 2 are no mention of 12, and neither is a part of 12-14.
-    const standsAlone = wordStart >= start && wordEnd <= end && (mark.end - mark.start > 1 || end - start === 1 || (lines(start, end) && !tokens.space[start]));
+    const standsAlone = wordStart >= start && wordEnd <= end && !(isOneWord && tokens.text(start, end).includes(" "));
     return (
       start !== mark.start &&
       standsAlone &&
@@ -79,11 +79,12 @@ export function cellsIn(tokens, frame) {
     const [x, y] = [(x0 + x1) / 2, (top + bottom) / 2];
     return frame.x0 <= x && x <= frame.x1 && frame.top <= y && y <= frame.bottom;
   };
-  return tokens.linesOn(frame.page).flatMap(({ start, end }) => {
+  const parts = tokens.linesOn(frame.page).flatMap(({ start, end }) => {
     while (start < end && !holds(tokens.box(start))) start++;
     while (start < end && !holds(tokens.box(end - 1))) end--;
     return saysSomething(tokens, start, end) ? [[start, end]] : [];
   });
+  return joinWrapped(tokens, parts);
 }
 
 /** The cells of the same kind from this token's cell down to the end of its table. */
@@ -91,7 +92,6 @@ export function columnFrom(tokens, token, headingStarts) {
   const first = tokens.lineAt(token);
   const lines = tokens.linesOn(first.page).filter((line) => line.start < tokens.bodyEnd);
   const height = first.bottom - first.top;
-  const isFigure = ({ start, end }) => !/\p{L}{4}/u.test(tokens.text(start, end)) && /\d/.test(tokens.text(start, end));
   const hasNeighbour = (line) => lines.some((other) => other !== line && Math.abs(other.bottom - line.bottom) < height / 2);
   const below = lines.filter((line) => line.top > first.top + height / 2).sort((a, b) => a.top - b.top);
   const cells = [first];
@@ -101,9 +101,27 @@ export function columnFrom(tokens, token, headingStarts) {
     reached = Math.max(reached, line.bottom);
     if (line.x1 <= first.x0 || line.x0 >= first.x1 || !saysSomething(tokens, line.start, line.end)) continue;
     if (!hasNeighbour(line) && line.x1 - line.x0 > Math.max(2 * (first.x1 - first.x0), 0.5)) break;
-    if (isFigure(line) === isFigure(first)) cells.push(line);
+    if (isFigure(tokens, line) === isFigure(tokens, first)) cells.push(line);
   }
-  return cells.map(({ start, end }) => [start, end]);
+  return joinWrapped(tokens, cells.map(({ start, end }) => [start, end]));
+}
+
+/** In a table that is read row by row, lines that follow each other closely are one cell's. */
+function joinWrapped(tokens, parts) {
+  const follows = (index) => index > 0 && parts[index - 1][1] === parts[index][0];
+  if (parts.every((_, index) => !index || follows(index))) return parts;
+  const cells = [];
+  for (const [index, [start, end]] of parts.entries()) {
+    const [above, line] = [tokens.lineAt(start - 1), tokens.lineAt(start)];
+    const wraps = follows(index) && line.top - above.bottom < (line.bottom - line.top) / 2 && !isFigure(tokens, line);
+    cells.push([wraps ? cells.pop()[0] : start, end]);
+  }
+  return cells;
+}
+
+function isFigure(tokens, { start, end }) {
+  const text = tokens.text(start, end);
+  return /\d/.test(text) && !/\p{L}{4}/u.test(text);
 }
 
 // A dash stands for an empty cell.

@@ -37,7 +37,7 @@ function summarise(desk, rows, change) {
   const partly = sections.filter((row) => row.ticked).length - whole;
   const own = work.marks.filter((mark) => !isUndecided(mark)).length;
   const suggested = work.marks.filter((mark) => mark.status === "suggested" && overlaps(read, mark.start, mark.end)).length;
-  const missed = subtract(checking.survey.chosenFor, read);
+  const missed = subtract(checking.survey.wanted, read);
   const missedSections = sections.filter((row) => overlaps(missed, row.start, row.end)).length;
   const left = sections.length - whole - partly;
   const line = (tone, ...text) => el("li", { "data-tone": tone }, text);
@@ -45,14 +45,16 @@ function summarise(desk, rows, change) {
   const filled = change.added.length;
   return [
     whole + partly
-      ? line("good", "You confirm ", el("b", {}, extent.filter(Boolean).join(" and ")), ": what has no label there is no entity.")
+      ? line("good", "You confirm ", el("b", {}, extent.filter(Boolean).join(" and ")), ". Words without a label there count as no entity.")
       : line("warn", "You confirm no section, so only the labels count."),
     line("good", el("b", {}, count(own + filled, "label")), own + filled === 1 ? " is kept" : " are kept", filled ? `, ${filled} of them filled in and accepted now.` : "."),
     suggested && line("open", `${count(suggested, "suggestion")} that you did not decide on ${suggested === 1 ? "stays" : "stay"} unknown.`),
-    (left || partly) && line("open", `The rest${left ? ` (${count(left, "section")})` : ""} stays unknown, or as propagation has it.`),
-    missedSections && line("warn", `${count(missedSections, "section")} that this document was chosen for ${missedSections === 1 ? "is" : "are"} not fully read.`),
+    (left || partly) && line("open", `The rest${left ? ` (${count(left, "section")})` : ""} is not confirmed: it stays unknown, or as propagation has it.`),
+    missedSections && line("warn", `${count(missedSections, "section")} to read ${missedSections === 1 ? "has" : "have"} not been seen in full.`),
   ];
 }
+
+const decisionsIn = ({ labels, rejections }) => JSON.stringify([[...labels.keys()].sort(), [...rejections].sort()]);
 
 const readIn = (rows) => union(...rows.filter((row) => row.ticked).map((row) => row.ranges));
 
@@ -78,13 +80,14 @@ export async function finish(desk) {
       el("label", {}, el("input", { type: "checkbox", checked: row.ticked, disabled: fixed, onchange }), el("span.truncate", {}, row.title)),
       row.isNew && el("span.badge.accent", {}, "new"),
       el("span.muted.small", {}, row.running ? "those seen" : NOTES[row.state]),
-      unread && el("button.small.quiet", { type: "button", onclick: visit, "aria-label": `Read ${row.title}` }, "Read"),
+      el("span.go", {}, unread && el("button.small.quiet", { type: "button", onclick: visit, "aria-label": `Read ${row.title}` }, "Read")),
     );
   };
-  fill(byId("finish-sections"), rows.map(choice));
+  fill(byId("finish-sections"), [...rows].sort((first, second) => !first.ranges.length - !second.ranges.length).map(choice));
   update();
   if ((await answerOf(dialog)) !== "yes") return;
-  if (desk.work.revision !== work.revision) return finish(desk);
+  // Another tab may have changed what the dialog told of.
+  if (decisionsIn(desk.work) !== decisionsIn(work)) return finish(desk);
   const reply = await leave(desk, "finish", "Finish", changes.confirm(work, readIn(rows)));
   if (reply) tellReach(desk, reply.job);
 }

@@ -17,11 +17,6 @@ export function mayEdit({ work }, ...types) {
 
 const describe = ({ work, tokens }, mark) => `${work.typeOf(mark).name} ${quote(tokens.text(mark.start, mark.end))}`;
 
-function make(desk, kind, summary, change) {
-  desk.editor.make(kind, summary, change);
-  desk.checking.seeScreen();
-}
-
 function putOne(desk, label, replacing) {
   const { work, selection } = desk;
   const obstacle = changes.obstacle(work, label, replacing);
@@ -31,7 +26,7 @@ function putOne(desk, label, replacing) {
     return;
   }
   const { walking } = selection;
-  make(desk, replacing ? "move" : "add", `Label ${describe(desk, label)}`, changes.put(work, [label], replacing));
+  desk.editor.make(replacing ? "move" : "add", `Label ${describe(desk, label)}`, changes.put(work, [label], replacing));
   selection.setMark(label);
   selection.walking = walking;
 }
@@ -50,7 +45,6 @@ export function applyType(desk, type) {
     if (same !== mark) selection.setMark(same);
     return acceptSelected(desk);
   }
-  // A label with the wrong type changes; only an entity that fills a whole passage needs both.
   const replacing = same ?? mark;
   if (replacing && !mayEdit(desk, replacing.type)) return;
   putOne(desk, { ...label, correction: replacing?.correction }, replacing);
@@ -60,7 +54,7 @@ function putMany(desk, labels, noun) {
   const free = labels.filter((label) => !changes.obstacle(desk.work, label));
   const { name } = desk.work.typeOf(labels[0]);
   const summary = `${count(free.length, noun)} as ${name}`;
-  if (free.length) make(desk, "add", `Label ${summary}`, changes.put(desk.work, free));
+  if (free.length) desk.editor.make("add", `Label ${summary}`, changes.put(desk.work, free));
   const left = labels.length - free.length;
   toast(`Labelled ${summary}.${left ? ` ${count(left, noun)} had a label already.` : ""}`, left ? "warn" : "good");
 }
@@ -73,7 +67,7 @@ export function resize(desk, mark, start, end) {
 export function acceptSelected(desk) {
   const { mark, walking } = desk.selection;
   if (!mark || !mayEdit(desk, mark.type)) return;
-  if (isUndecided(mark)) make(desk, "accept", `Accept ${describe(desk, mark)}`, changes.put(desk.work, [mark]));
+  if (isUndecided(mark)) desk.editor.make("accept", `Accept ${describe(desk, mark)}`, changes.put(desk.work, [mark]));
   if (walking) walk(desk, 1);
 }
 
@@ -81,7 +75,7 @@ export function removeSelected(desk) {
   const { mark, walking } = desk.selection;
   if (!mayEdit(desk, mark.type)) return;
   const [kind, verb] = isUndecided(mark) ? ["reject", "Reject"] : ["remove", "Delete"];
-  make(desk, kind, `${verb} ${describe(desk, mark)}`, changes.remove(desk.work, mark));
+  desk.editor.make(kind, `${verb} ${describe(desk, mark)}`, changes.remove(desk.work, mark));
   // The words stay selected, so that the cursor keeps its place.
   desk.selection.setRanges([[mark.start, mark.end]]);
   if (walking) walk(desk, 1);
@@ -107,7 +101,7 @@ export async function correctSelected(desk) {
   if (!mayEdit(desk, mark.type)) return;
   const read = tokens.text(mark.start, mark.end);
   const [{ page, x0, top, x1, bottom }] = tokens.boxes(mark.start, mark.end, tokens.page[mark.start]);
-  const box = [x0 - 0.03, top - 0.008, x1 + 0.03, bottom + 0.008].map((edge) => Math.min(Math.max(edge, 0), 1).toFixed(4));
+  const box = [x0 - 0.03, top - 0.004, x1 + 0.03, bottom + 0.002].map((edge) => Math.min(Math.max(edge, 0), 1).toFixed(4));
   const answer = await ask({
     title: "Correct the value",
     note: `It was read as ${quote(read, 200)}. Table exports use your correction; leave it empty to have none.`,
@@ -120,7 +114,7 @@ export async function correctSelected(desk) {
   const correction = answer === read ? "" : answer;
   const current = desk.work.marksByKey.get(keyOf(mark));
   if (answer === null || !current || correction === (current.correction ?? "")) return;
-  make(desk, "correct", `Correct ${describe(desk, mark)} to ${quote(answer || read)}`, changes.correct(current, correction));
+  desk.editor.make("correct", `Correct ${describe(desk, mark)} to ${quote(answer || read)}`, changes.correct(current, correction));
 }
 
 /** `direction` is "undo" or "redo". */

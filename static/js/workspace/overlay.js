@@ -74,7 +74,7 @@ export function overlay(desk) {
     fill(
       live,
       boxes("div.visited", desk.passage ? [desk.passage] : [], number),
-      boxes("div.match", desk.matches, number),
+      boxes("div.match", desk.matches.filter(([start]) => start !== only?.[0]), number),
       boxes("div.mention", desk.selection.mentions, number),
       boxes(mark ? "div.selected.ring" : "div.selected", ranges, number),
       desk.work.locked ? [] : handles,

@@ -2,6 +2,7 @@
 import { byId } from "./dom.js";
 import { cellsIn, wordAround } from "./finding.js";
 import { resize } from "./labeling.js";
+import { overlaps } from "./ranges.js";
 
 const stage = byId("stage");
 const LEAST_DRAG = 4;
@@ -20,7 +21,7 @@ export function pointer(desk) {
   // A drag takes in each word that it touches, but a punctuation mark only once it has passed the middle.
   function reaches(token, point, isStart) {
     const { x0, x1 } = tokens.box(token);
-    const slack = (x1 - x0) * (tokens.isPunctuation(token) ? 0.5 : 0) + 0.001;
+    const slack = tokens.isPunctuation(token) ? (x1 - x0) / 2 : 0.001;
     return isStart ? point.x < x1 - slack : point.x > x0 + slack;
   }
 
@@ -62,11 +63,19 @@ export function pointer(desk) {
     follow(event, move, () => {
       selection.frame = null;
       desk.redraw();
-    });
+    }, () => toggleCell(from));
   }
 
-  /** Calls `move` while the button is down, scrolling at the edges, and `drop` at the end of a real drag. */
-  function follow(down, move, drop) {
+  function toggleCell(point) {
+    const { token } = tokens.nearest(point);
+    const { start, end } = tokens.lineAt(token);
+    const others = selection.ranges.filter((range) => !overlaps([range], start, end));
+    const cells = others.length < selection.ranges.length ? others : [...others, [start, end]];
+    selection.setRanges(cells.sort((first, second) => first[0] - second[0]));
+  }
+
+  /** Calls `move` while the button is down, scrolling at the edges, and then `drop` or, without a drag, `click`. */
+  function follow(down, move, drop, click) {
     const dragging = new AbortController();
     const options = { signal: AbortSignal.any([dragging.signal, signal]) };
     let latest = null;
@@ -87,6 +96,7 @@ export function pointer(desk) {
     addEventListener("mouseup", () => {
       dragging.abort();
       if (latest) drop();
+      else click?.();
     }, options);
   }
 
@@ -120,6 +130,7 @@ export function pointer(desk) {
     if (mark) resize(desk, mark, ...selection.only);
   }
 
+  let zoomed = 0;
   stage.addEventListener("wheel", (event) => {
     if (!event.ctrlKey) return;
     event.preventDefault();
@@ -128,5 +139,4 @@ export function pointer(desk) {
       pages.stepZoom(-Math.sign(event.deltaY));
     }
   }, { signal, passive: false });
-  let zoomed = 0;
 }

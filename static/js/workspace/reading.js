@@ -4,7 +4,7 @@ import * as changes from "./changes.js";
 import { count, quote } from "./dom.js";
 import { mayEdit } from "./labeling.js";
 import { firstInView, selectionInView } from "./moving.js";
-import { intersect, overlaps, rangeOf, size, union } from "./ranges.js";
+import { intersect, overlaps, rangeOf, subtract, union } from "./ranges.js";
 import { request } from "./server.js";
 
 /** The section of the selection or of the last jump while that is on the screen, and else the one at the top. */
@@ -28,16 +28,21 @@ export function startOf({ checking, tokens }, token) {
   return close && !overlaps(checking.survey.checked, start, token) ? start : token;
 }
 
-/** To the next text that this document was chosen for: past the present section, or past what was seen of it. */
+/** To the first of some ranges that lies past a token or, after the last, to the first text that is still unread. */
+function goOn(desk, ranges, past) {
+  const [next] = intersect(ranges, [[past, Infinity]])[0] ?? desk.checking.survey.toRead[0] ?? [];
+  if (next === undefined) return toast("You have seen all that there is to read. Ctrl+Enter finishes.", "good");
+  const start = startOf(desk, next);
+  goTo(desk, start >= past || next < past ? start : next);
+}
+
+/** To the next text, past the screen, that this document was chosen for and that has not been seen. */
 export function goToNextUnread(desk) {
-  const { checking, tokens } = desk;
-  checking.seeScreen();
-  const { toCheck, toRead } = checking.survey;
-  const section = currentSection(desk);
-  const ahead = section ? union(intersect(toRead, [rangeOf(section)]), intersect(toCheck, [[section.end, tokens.length]])) : [];
-  const next = ahead.find(([start]) => start >= firstInView(desk)) ?? toRead[0];
-  if (next) goTo(desk, overlaps([rangeOf(section ?? {})], ...next) && next[0] < section.end ? next[0] : startOf(desk, next[0]));
-  else toast("You have seen all that there is to read. Ctrl+Enter finishes.", "good");
+  const { pages, tokens, checking } = desk;
+  const body = pages.linesInView(true).filter((line) => line.start < tokens.bodyEnd);
+  // On a page of two columns, the foot of the first comes before the head of the second.
+  const [[, past] = [0, 0]] = union(body.map(rangeOf));
+  goOn(desk, subtract(checking.survey.toRead, body.map(rangeOf)), past);
 }
 
 export function check(desk, ranges, what) {
@@ -57,8 +62,8 @@ export function checkAndGoOn(desk) {
   desk.checking.seeScreen();
   const section = currentSection(desk);
   const seen = section && section.state !== "left-out" ? intersect([rangeOf(section)], desk.checking.seen) : [];
-  if (size(seen)) check(desk, seen, quote(section.title));
-  goToNextUnread(desk);
+  if (seen.length) check(desk, seen, quote(section.title));
+  goOn(desk, desk.checking.survey.toCheck, seen.length ? section.start : (section?.end ?? 0));
 }
 
 export function toggleChecked(desk, section) {

@@ -10,7 +10,7 @@ def test_the_starter_types_get_keys_and_colours_of_their_own(project):
     add_starter_types(project)
     assert add_starter_types(project) == []
     types = list(project.entity_types.all())
-    assert [each.key for each in types] == ["p", "c", "a", "r", "w", "o", "i"]
+    assert [each.key for each in types] == ["p", "c", "a", "r", "w", "u", "s"]
     assert len({each.colour for each in types}) == 7
     assert [each.name for each in types if each.is_passage] == ["Risk phrase"]
 

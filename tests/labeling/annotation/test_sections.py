@@ -19,6 +19,8 @@ def test_sections_run_across_pages_and_cover_the_body(annex):
 def test_text_without_headings_is_cut_by_page():
     assert [section.title for section in sections_of(make_filing("One", "", "Three"))] == ["Page 1", "Page 3"]
     assert sections_of(make_filing("")) == []
+    with_forms = make_filing("One", "Two", "Three", kinds=["form", "form", "annex"])
+    assert [section.title for section in sections_of(with_forms)] == ["Forms, pages 1–2", "Page 3"]
 
 
 def test_leaving_a_section_out_takes_its_subsections():
