@@ -16,6 +16,7 @@ from annexa.models import Job, Role
 from clustering import decisions
 from clustering.decisions import Seen
 from clustering.models import Cluster, Decision, Level, NearPair, Subcluster, groups_in
+from clustering.near_pairs import waiting_pairs
 from clustering.standings import request_rebuild
 
 _GROUP_FIELDS = ["id", "name", "size", "confirmed", "confidence", "typical", "revision"]
@@ -137,7 +138,7 @@ def list_near_merges(call: Call) -> QuerySet[NearPair]:
 
     Settle one with a decision to merge or to keep_apart.
     """
-    return call.project.near_pairs.filter(settled=False, **call.query).order_by("skips", "-usefulness", "pk")
+    return waiting_pairs(call.project, call.query["level"])
 
 
 @endpoint(Role.REVIEWER, DecisionSerializer, query=Paged)

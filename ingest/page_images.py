@@ -15,6 +15,7 @@ from PIL import Image
 from ingest.models import Document, PageImage, StoredReading
 from ingest.originals import on_this_machine
 from ingest.plain_page import draw_page
+from ingest.readers.crop import page_crop
 from ingest.readers.render import page_image
 from ingest.reading import Box
 
@@ -49,8 +50,8 @@ def _render(document: Document, number: int, width: int, box: Box | None) -> Ima
     reading = StoredReading.objects.get(pk=document.reading_id or 0).filing().reading
     if document.original:
         with on_this_machine(document.original) as path:
-            image = page_image(path, reading.pages[number - 1], width)
-        return image.crop(tuple(edge * size for edge, size in zip(box, image.size * 2))) if box else image
+            page = reading.pages[number - 1]
+            return page_crop(path, page, width, box) if box else page_image(path, page, width)
     return draw_page(reading, number, width, box)
 
 

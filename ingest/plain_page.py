@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from PIL import Image, ImageDraw, ImageFont
 
+from ingest.readers.crop import in_pixels
 from ingest.reading import Box, Reading
 
 
@@ -18,8 +19,8 @@ def draw_page(reading: Reading, number: int, width: int, box: Box | None = None)
     page = reading.pages[number - 1]
     height = max(round(width * page.height / page.width), 1)
     scale = (width, height, width, height)
-    left, upper, right, lower = (round(edge * size) for edge, size in zip(box or (0, 0, 1, 1), scale, strict=True))
-    image = Image.new("RGB", (max(right - left, 1), max(lower - upper, 1)), "white")
+    left, upper, right, lower = in_pixels(box or (0, 0, 1, 1), width, height)
+    image = Image.new("RGB", (right - left, lower - upper), "white")
     for tokens in reading.page_ranges(number):
         for index in tokens:
             x0, top, x1, bottom = (reading.box[index] * scale).round().astype(int).tolist()

@@ -166,7 +166,8 @@ def _files_in_zip(name: str, file: IO[bytes], allowance: _Allowance, depth: int)
     except (*_ZIP_FAULTS, NotImplementedError):
         yield RefusedFile(name, "The ZIP is damaged or incomplete. Download or pack it again.")
         return
-    entries = {entry: path for entry in archive.infolist() if not entry.is_dir() if not is_litter(path := _path(entry))}
+    paths = {entry: _path(entry) for entry in archive.infolist()}
+    entries = {entry: path for entry, path in paths.items() if not (path.endswith(("/", "\\")) or is_litter(path))}
     # Python never unpacks more of an entry than it declares.
     unpacked = sum(entry.file_size for entry in entries)
     if unpacked > allowance.bytes or len(entries) > allowance.entries:

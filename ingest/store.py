@@ -16,17 +16,17 @@ _LAYERS = ("page_kinds", "headings")
 
 @transaction.atomic
 def store_first_readings(batch: Sequence[tuple[Document, PackedFiling]]) -> None:
-    """Give saved documents their first reading, unless another process has read or deleted them meanwhile."""
-    unread = Document.objects.select_for_update().filter(reading=None).exclude(state=Document.State.DUPLICATE)
-    current = unread.order_by("pk").in_bulk([document.pk for document, _ in batch])
-    batch = [(document, packed) for document, packed in batch if document.pk in current]
+    """Give saved documents their first reading, unless they have been read, replaced or deleted meanwhile."""
+    found = Document.objects.select_for_update().order_by("pk").in_bulk([document.pk for document, _ in batch])
+    waiting = {(each.pk, each.sha256) for each in found.values() if each.state == Document.State.WAITING}
+    batch = [(document, packed) for document, packed in batch if (document.pk, document.sha256) in waiting]
     readings = [StoredReading(document=document, **packed.reading_fields) for document, packed in batch]
     StoredReading.objects.bulk_create(readings)
     add_to_index([(reading.pk, packed.searchable) for (_, packed), reading in zip(batch, readings, strict=True)])
     for (document, packed), reading in zip(batch, readings, strict=True):
         printed = packed.document_fields["printed_identity"]
-        identity = {name: getattr(current[document.pk], name) or value for name, value in printed.items()}
-        first = {"reading": reading, "state": Document.State.READ, "refusal": "", "revision": 1}
+        identity = {name: getattr(found[document.pk], name) or value for name, value in printed.items()}
+        first = {"reading": reading, "state": Document.State.READ, "revision": 1}
         _change(document, packed.document_fields | identity | first)
 
 

@@ -97,7 +97,7 @@ class _Run:
         """Its duplicates are refused with it, each in its own right."""
         with transaction.atomic():
             lock_documents_of(self.project)
-            if Document.objects.select_for_update().waiting().filter(pk=document.pk).first():
+            if Document.objects.select_for_update().waiting().filter(pk=document.pk, sha256=document.sha256):
                 with_copies = Document.objects.filter(Q(pk=document.pk) | Q(same_as=document))
                 with_copies.update(state=Document.State.REFUSED, refusal=reason, same_as=None)
         self.refused += 1

@@ -110,7 +110,7 @@ class Endpoint:
             summary=summary,
             description=re.sub(r"\s+", " ", description),
             tags=[tag],
-            parameters=[self.query],
+            parameters=[self.query] if self.query().fields else [],
             request=self.body,
             responses=answers,
             extensions={"x-least-role": self.role.label.lower()} if self.role else None,

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.db import transaction
 
-from annexa.jobs import documents_changed
+from annexa.jobs import enqueue
 from annexa.models import Project
 from ingest.metadata.matching import Named, pair_names
 from ingest.metadata.table import Row
@@ -82,4 +82,4 @@ def _copy_to_documents(project: Project, document_ids: Collection[int | None]) -
         documents, update_conflicts=True, unique_fields=["id"], update_fields=[*_NO_IDENTITY, "metadata"]
     )
     if any(document.state == Document.State.READ for document in documents):
-        documents_changed(project)
+        enqueue(project, "clustering.companies.trace_companies", "Tracing companies")

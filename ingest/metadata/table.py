@@ -13,7 +13,7 @@ from ingest.sources import clean_name
 
 MAX_TABLE_BYTES = 200 * 10**6
 _LENGTHS = {"company_id": 100, "company_name": 500}
-_KNOWN_COLUMNS = ("document", "company_id", "company_name", "year")
+_METADATA_COLUMNS = ("document", "company_id", "company_name", "year")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac-roman"]
 _DIALECT_SAMPLE = 20_000
@@ -30,17 +30,19 @@ class Row(NamedTuple):
     further_columns: dict[str, str]
 
 
-def read_table(content: bytes) -> list[Row]:
-    """Of a workbook, the first sheet that has a `document` column."""
+def read_table(content: bytes, known: Sequence[str] = _METADATA_COLUMNS) -> list[Row]:
+    """Of a workbook, the first sheet that has a `document` column. The `known` titles may be spelt loosely."""
     if len(content) > MAX_TABLE_BYTES:
         raise Refusal(f"The table is larger than the limit of {MAX_TABLE_BYTES // 10**6} MB. Split it.")
     for sheet in _workbook_sheets(content) if content.startswith(_WORKBOOK_SIGNATURES) else [_text_sheet(content)]:
         lines = [[_text(cell) for cell in line] for line in sheet]
-        headers = [number for number, line in enumerate(lines[:_HEADER_WITHIN]) if "document" in map(_column, line)]
+        titles = [[_column(cell, known) for cell in line] for line in lines[:_HEADER_WITHIN]]
+        headers = [number for number, line in enumerate(titles) if "document" in line]
         if headers:
             # A title may also say "Document", but the header says more.
-            return _rows(lines, max(headers, key=lambda number: sum(map(bool, lines[number]))))
-    raise Refusal(f"The table has no column 'document'. A metadata table has the columns {', '.join(_KNOWN_COLUMNS)}.")
+            header = max(headers, key=lambda number: sum(title in known for title in titles[number]))
+            return _rows(lines, header, titles[header])
+    raise Refusal(f"The table has no column 'document'. The columns that count are: {', '.join(known)}.")
 
 
 def _workbook_sheets(content: bytes) -> Iterator[Sequence[Sequence[object]]]:
@@ -49,7 +51,7 @@ def _workbook_sheets(content: bytes) -> Iterator[Sequence[Sequence[object]]]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in workbook.sheet_names:
-            yield workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            yield workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise Refusal(f"The workbook is damaged or has a password ({error}). Save it again, or as CSV.") from error
 
@@ -76,14 +78,13 @@ def _text(cell: object) -> str:
     return cell.isoformat() if isinstance(cell, date) else str(cell).replace("\0", "").strip()
 
 
-def _column(title: str) -> str:
+def _column(title: str, known: Sequence[str]) -> str:
     """The known column that a title stands for, or the title."""
     letters = re.sub(r"[\W_]", "", fold(title))
-    return next((name for name in _KNOWN_COLUMNS if name.replace("_", "") == letters), title)
+    return next((name for name in known if name.replace("_", "") == letters), title)
 
 
-def _rows(lines: Sequence[Sequence[str]], header: int) -> list[Row]:
-    columns = [_column(title) for title in lines[header]]
+def _rows(lines: Sequence[Sequence[str]], header: int, columns: Sequence[str]) -> list[Row]:
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
         raise Refusal(f"The table has two columns '{repeated[0]}'. Rename or remove one.")
     rows: dict[str, tuple[int, Row]] = {}

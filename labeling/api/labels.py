@@ -12,14 +12,17 @@ from annexa.api.endpoints import Call, endpoint, routes
 from annexa.api.fields import Input, id_field, index_field
 from annexa.api.projects import PROJECT, JobSerializer
 from annexa.errors import Conflict, Refusal
+from annexa.jobs import hurry_jobs
 from annexa.models import Job, Role
 from ingest.api import DOCUMENT, read_document
 from ingest.models import Document
 from labeling import workflow
 from labeling.annotation import edits, flags, lifecycle
 from labeling.annotation.changes import Operation
+from labeling.annotation.leases import extend_lease
 from labeling.knowledge import Span
-from labeling.lookup import knowledge_of, passage_flags
+from labeling.lookup import canonical_annotations, knowledge_of, passage_flags
+from labeling.models import Annotation
 
 
 class BoxSerializer(serializers.Serializer):
@@ -106,6 +109,10 @@ def _on_reading(call: Call, document_id: int) -> Iterator[Document]:
         if document.reading_id != call.body["reading"]:
             raise Conflict(f"The document's reading is {document.reading_id}. Fetch its tokens again.")
         yield document
+        # As in the workspace, an unfinished document is held for whoever is editing it.
+        for annotation in canonical_annotations().filter(document=document, state=Annotation.State.OPEN):
+            extend_lease(annotation, call.user)
+            annotation.save(update_fields=["user", "leased_to", "leased_until"])
 
 
 def _within(document: Document, ranges: list[list[int]]) -> list[list[int]]:
@@ -204,7 +211,10 @@ def propagate(call: Call) -> Job:
 
     This also happens by itself, shortly after labels have changed.
     """
-    return workflow.sources_changed(call.project)
+    with transaction.atomic():
+        job = workflow.sources_changed(call.project)
+        hurry_jobs(call.project)
+    return job
 
 
 urlpatterns = routes(

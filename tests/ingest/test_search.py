@@ -1,0 +1,65 @@
+import pytest
+from django.db import connection
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from ingest.packing import pack_filing
+from ingest.reading import Page, Reading, Token
+from ingest.search import containing, forget_project
+from ingest.search_terms import searchable_text
+from ingest.store import store_revision
+from tests.samples import add_document, make_filing
+
+
+@pytest.fixture
+def names_with(project):
+    add_document(project, "fr", "La Société anonyme a des immobilisations de 12.000,00 €.\n^ RCS B 155908, cœur")
+    add_document(project, "de", "Die anonyme Straße der société in Köln")
+    return lambda query: sorted(containing(project.documents.all(), query).values_list("name", flat=True))
+
+
+@pytest.mark.parametrize(
+    "query, names",
+    [
+        ("SOCIETE anonyme", ["de", "fr"]),
+        ('"société anonyme"', ["fr"]),
+        ("strasse koln", ["de"]),
+        ("immobil", []),
+        ("immobil*", ["fr"]),
+        ('"des immo"*', ["fr"]),
+        ("B155908 coeur", ["fr"]),
+        ("12.000,00", ["fr"]),
+        ("société OR absent", []),
+        ("*", []),
+    ],
+)
+def test_queries(names_with, query, names):
+    assert names_with(query) == names
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.text("\"'*:()-&|!^\\% \0éa1NEAR²", max_size=12))
+def test_a_query_is_only_ever_text(names_with, query):
+    assert names_with(f"köln {query}") in ([], ["de"])
+
+
+def test_a_phrase_is_found_at_the_end_of_a_long_filing(project):
+    add_document(project, "long", make_filing(*["mot de suite " * 500] * 12, "de mot"))
+    assert containing(project.documents.all(), '"de mot"').exists()
+
+
+def test_a_hyphenated_word_is_found_whole():
+    box = (0, 0, 1, 1)
+    tokens = [Token("immobi", 1, box, 0, False), Token("-", 1, box, 0, False), Token("lisations", 1, box, 1)]
+    assert searchable_text(Reading.from_tokens([Page(1, 595, 842)], tokens)) == "immobilisations"
+
+
+def test_the_index_follows_new_readings_and_forgets_a_project(project, names_with):
+    store_revision(project.documents.get(name="de"), pack_filing(make_filing("Bonn")))
+    assert (names_with("köln"), names_with("bonn")) == ([], ["de"])
+    forget_project(project)
+    sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        condition = "ingest_search MATCH 'koln OR bonn'" if sqlite else "terms @@ 'koln | bonn'::tsquery"
+        cursor.execute(f"SELECT rowid FROM ingest_search WHERE {condition}")
+        assert cursor.fetchall() == []
