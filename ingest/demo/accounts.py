@@ -27,11 +27,14 @@ ENTITY_TYPES = {
     "risk": "RISK_PHRASE",
 }
 
+_SUMMARY_ROWS = (slice(3, 13), slice(1, 9))
+
 
 class Table(NamedTuple):
     columns: list[str]
     rows: list[list[Text | str]]
     has_total: bool
+    main_rows: tuple[str, ...] = ()  # the captions of those set in bold
 
 
 class Accounts:
@@ -92,6 +95,8 @@ class Accounts:
         return f"{amount:,.2f}".translate(self._separators)
 
     def table(self, name: str) -> Table:
+        if name == "summary":
+            return self._summary()
         columns, captions = _table_words(self.template.language, name, self.template.table_seed)
         if name == "officers":
             people = zip(self.officers, self.company.officers, strict=True)
@@ -109,8 +114,27 @@ class Accounts:
             table = self._with_total(columns, captions, [[*pair, sum(pair)] for pair in amounts])
             if name == "assets" and self.template.table_seed < 0.5:
                 table.rows.insert(0, [self.words["gross_values"]])
+                return table._replace(main_rows=(self.words["gross_values"],))
             return table
         return self._with_total(["", str(self.entry.year), str(self.entry.year - 1)], captions, amounts)
+
+    def _summary(self) -> Table:
+        """The form's balance sheet again. A main row has no figures of its own where its parts follow."""
+        captions = [
+            caption
+            for page, rows in zip(self.words["form"]["pages"], _SUMMARY_ROWS, strict=False)
+            for caption in page[rows]
+        ]
+        plain = captions if self.template.table_seed < 0.3 else [caption.partition(" ")[2] for caption in captions]
+        parts = [caption[0] in "IV" for caption in captions]
+        rows: list[list[Text | str]] = [
+            [caption]
+            if parts_follow and not part
+            else [caption, self.figure(self.amount()), self.figure(self.amount())]
+            for caption, part, parts_follow in zip(plain, parts, [*parts[1:], False], strict=True)
+        ]
+        main_rows = tuple(caption for caption, part in zip(plain, parts, strict=True) if not part)
+        return Table(["", str(self.entry.year), str(self.entry.year - 1)], rows, False, main_rows)
 
     def _holding(self) -> list[Text | str]:
         name = self.fill("{company}", company=invent_company_name(self.habits))

@@ -162,7 +162,9 @@ class AnnexLayout:
 
     def _table(self, table: Table, subject: str) -> None:
         sheets, left = self.sheets, self.left + self.author.indent
-        plain = self.body._replace(size=min(self.body.size - 1, 7.5 if self.body.family in ("Courier", "Vera") else 10))
+        plain = self.body._replace(
+            size=min(self.body.size - self.author.small_tables, 7.5 if self.body.family in ("Courier", "Vera") else 11)
+        )
         bold, pitch, width = plain._replace(bold=True), plain.size * 1.75, self.right - left
         self._down(pitch + self.author.paragraph_gap, room=pitch * (len(table.rows) + 1))
         if self.template.table_captions:
@@ -176,7 +178,7 @@ class AnnexLayout:
         for row in (table.columns, *table.rows):
             sheets.baseline += pitch
             total = table.has_total and row is table.rows[-1]
-            style = bold if total or row is table.columns or len(row) == 1 else plain
+            style = bold if total or row is table.columns or row[0] in table.main_rows else plain
             if total:
                 sheets.fill(left, sheets.baseline - 0.68 * pitch, width, 0.5, _RULE)
             if row[0]:

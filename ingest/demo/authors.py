@@ -35,6 +35,9 @@ _LOOKS = (
     ("0bca", "0ia", "0u"),
     ("0c", "0b", "0i"),
     ("5", "2", "0b"),
+    ("9a", "4", "0b"),
+    ("8b", "3b", "1b"),
+    ("2", "0b", "0i"),
 )
 # With these, only the numbers tell the depths apart.
 _NUMBERED_LOOKS = (("0b", "0b", "0b"), ("1b", "1b", "0b"), ("0u", "0u", "0"), ("0c", "0", "0"), ("0b", "0", "0i"))
@@ -67,6 +70,7 @@ class Author:
     heading_rule: bool
     number_tab: bool
     shaded_tables: bool
+    small_tables: bool
     letterhead: bool  # the company's particulars under the title
     header: tuple[str, ...]  # lines; a tab sends the rest to the right margin
     footer: str
@@ -126,6 +130,7 @@ def invent_author(seed: int, template_number: int, number: int) -> Author:
         heading_rule=random.random() < 0.25 and not headings[0].underlined,
         number_tab=random.random() < 0.35,
         shaded_tables=random.random() < 0.6,
+        small_tables=random.random() < 0.6,
         letterhead=not cover and random.random() < 0.25,
         header=tuple(x.replace("{title}", template.title).replace("{as_at}", as_at) for x in random.choice(_HEADERS)),
         footer=f"{by} {firm}\t{page}" if by else page * (random.random() < 0.85),

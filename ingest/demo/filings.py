@@ -2,7 +2,6 @@
 
 import csv
 import multiprocessing
-import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -21,6 +20,7 @@ from ingest.demo.readings import read_sheets
 from ingest.demo.register import Register
 from ingest.demo.typesetting import Sheets
 from ingest.packing import PackedFiling, pack_filing
+from ingest.readers.pool import usable_cores
 from ingest.reading import Filing, PageKind
 
 T = TypeVar("T")
@@ -91,7 +91,7 @@ def in_batches(register: Register, convert: Callable[[InventedFiling], T], size:
     if len(batches) < 3:
         yield from map(make, batches)
         return
-    workers = min(os.cpu_count() or 1, len(batches))
+    workers = min(usable_cores(), len(batches))
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         # Executor.map would run ahead of the caller without limit, and hold every result.
         ahead: deque[Future[list[T]]] = deque()

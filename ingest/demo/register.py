@@ -44,8 +44,9 @@ DEMO = Register(150, seed=1, templates=8, scans=3)
 
 def _template_sizes(register: Register) -> list[int]:
     if register.templates:
-        weights = [1 / (rank + 3) for rank in range(register.templates)]
-        sizes = [int(register.count * weight / sum(weights)) for weight in weights]
+        weights = [1 / (rank + 3) for rank in range(min(register.templates, register.count))]
+        each = (register.count - len(weights)) / sum(weights)
+        sizes = [1 + int(each * weight) for weight in weights]
         sizes[0] += register.count - sum(sizes)
         return sizes
     scale, alone = register.count / _PAPER_FILINGS, int(register.count * _ALONE_SHARE)

@@ -11,7 +11,15 @@ _POLICIES = {"debtors": 0.7, "currency": 0.6, "provisions": 0.4, "creditors": 0.
 _ASSET_POLICIES = {"intangible": 0.6, "tangible": 1, "financial": 0.8}
 _PARTS = {
     "balance_sheet": {
-        **{"assets": 0.5, "holdings": 0.35, "stocks": 0.2, "debtors": 0.45, "cash": 0.3, "capital": 0.95},
+        **{
+            "summary": 0.2,
+            "assets": 0.5,
+            "holdings": 0.35,
+            "stocks": 0.2,
+            "debtors": 0.45,
+            "cash": 0.3,
+            "capital": 0.95,
+        },
         **{"equity": 0.45, "reserve": 0.5, "provisions": 0.25, "creditors": 0.55},
     },
     "income_statement": {"turnover": 0.3, "charges": 0.25, "staff": 0.85, "tax": 0.45, "result": 0.55},

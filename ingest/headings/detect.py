@@ -1,54 +1,71 @@
 """Finds a filing's headings and their depths."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from ingest.headings.enumerators import parse_enumerator, resolve_numberings
-from ingest.reading import Heading, PageKind, Reading
+from ingest.headings.blocks import Blocks, find_blocks
+from ingest.headings.depths import Look, assign_depths
+from ingest.headings.enumerators import resolve_numberings
+from ingest.headings.evidence import Evidence, gather_evidence
+from ingest.headings.model import current_model
+from ingest.headings.pieces import Floats, Indices
+from ingest.reading import Filing, Heading, PageKind, Reading
+
+_THRESHOLD = -0.7
+_FAMILY_PULL = 0.4
 
 
 def find_headings(reading: Reading, page_kinds: Sequence[PageKind]) -> list[Heading]:
-    if not reading.body_end:
+    """The headings in the body of the annex pages, in reading order."""
+    if not (found := examine(reading, page_kinds)):
         return []
-    body_size = float(np.median(reading.size[: reading.body_end]))
-    lines = [(start, end) for start, end in pairwise(reading.line_starts) if end <= reading.body_end]
-    found, number = [], 0
-    while number < len(lines):
-        start, end = lines[number]
-        number += 1
-        page = reading.pages[reading.page[start] - 1]
-        if page_kinds[page.number - 1] != PageKind.ANNEX:
-            continue
-        enumerator = parse_enumerator(reading.text(start, end), page.source == "ocr")
-        if enumerator and enumerator.length >= len(reading.text(start, end)) and _beside(reading, end):
-            end = lines[number][1]
-            number += 1
-        text = reading.text(start, end)
-        title = text[enumerator.length :] if enumerator else text
-        if not title[:1].isupper() or len(title) > 80 or title[-1] in ".,;" or _beside(reading, end):
-            continue
-        stands_out = reading.bold[start:end].all() or reading.size[end - 1] > 1.15 * body_size
-        numbered = enumerator and (enumerator.closed or len(enumerator.numberings[0].numbers) > 1)
-        if (stands_out or numbered) and not _beside(reading, start):
-            title_start = start
-            while enumerator and len(reading.text(start, title_start + 1)) <= enumerator.length:
-                title_start += 1
-            found.append((start, title_start, end, enumerator))
-    numberings = resolve_numberings([enumerator for *_, enumerator in found])
-    headings, open_styles = [], []
-    for (start, title_start, end, _), numbering in zip(found, numberings, strict=True):
-        style = numbering.series if numbering else f"{reading.size[start]:.0f}"
-        if style not in open_styles:
-            open_styles.append(style)
-        del open_styles[open_styles.index(style) + 1 :]
-        headings.append(Heading(start, title_start, end, len(open_styles), numbering.pattern if numbering else ""))
-    return headings
+    blocks, evidence = found
+    return choose_headings(blocks, evidence, current_model().log_odds(evidence))
 
 
-def _beside(reading: Reading, token: int) -> bool:
-    """Whether a token stands at the height of the one before it."""
-    if not 0 < token < reading.body_end or reading.page[token] != reading.page[token - 1]:
-        return False
-    return bool(abs(reading.box[token, 3] - reading.box[token - 1, 3]) < 0.004)
+def examine(reading: Reading, page_kinds: Sequence[PageKind]) -> tuple[Blocks, Evidence] | None:
+    """The annex's blocks and the evidence on them, if any of them could be a heading."""
+    wanted = Filing(reading, page_kinds).in_annex[: reading.body_end]
+    if not wanted.any():
+        return None
+    blocks = find_blocks(reading, wanted)
+    return (blocks, gather_evidence(blocks)) if blocks.texts else None
+
+
+def choose_headings(blocks: Blocks, evidence: Evidence, log_odds: Floats) -> list[Heading]:
+    # Blocks that are set alike tend to be all headings or none, so each is drawn towards its family's mean.
+    odds, counted = log_odds.clip(-5, 5), ~evidence.ruled_out
+    family = np.bincount(evidence.look, odds * counted) / np.maximum(np.bincount(evidence.look, counted), 1)
+    odds = (1 - _FAMILY_PULL) * odds + _FAMILY_PULL * family[evidence.look]
+    chosen = _without_repeats(np.flatnonzero(counted & (odds > _THRESHOLD)), blocks, evidence)
+    enumerators = [blocks.enumerators[place] for place in chosen]
+    numberings = resolve_numberings(enumerators)
+    columns = {name: evidence.columns[name][chosen] for name in evidence.columns.keys() & set(Look._fields)}
+    columns |= {name: columns[name] > share for name, share in (("bold", 0.5), ("italic", 0.5), ("capitals", 0.8))}
+    rows = zip(*(columns[name].tolist() for name in Look._fields[:-1]), numberings, strict=True)
+    depths = assign_depths([Look(*row) for row in rows])
+    starts = blocks.pieces.start[blocks.first[blocks.candidates[chosen]]].tolist()
+    ends = blocks.pieces.end[blocks.last[blocks.candidates[chosen]]].tolist()
+    return [
+        Heading(start, _skip(blocks.reading, start, end, e.length if e else 0), end, depth, n.pattern if n else "")
+        for start, end, depth, e, n in zip(starts, ends, depths, enumerators, numberings, strict=True)
+    ]
+
+
+def _without_repeats(chosen: Indices, blocks: Blocks, evidence: Evidence) -> Indices:
+    """A heading that is printed again at the top of the next page only continues its section."""
+    latest: dict[int, str] = {}
+    new = np.ones(len(chosen), bool)
+    for index, (place, look) in enumerate(zip(chosen.tolist(), evidence.look[chosen].tolist(), strict=True)):
+        new[index] = latest.get(look) != blocks.texts[place] or evidence.columns["place_on_page"][place] > 2
+        latest[look] = blocks.texts[place]
+    return chosen[new]
+
+
+def _skip(reading: Reading, start: int, end: int, characters: int) -> int:
+    """The first token after so many characters of the range's text."""
+    while start < end and len(reading.words[start]) <= characters:
+        characters -= len(reading.words[start]) + int(reading.space[start])
+        start += 1
+    return start

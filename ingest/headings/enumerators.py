@@ -10,18 +10,18 @@ _KEYWORDS = (
     "n[o0]te|erläuterung|anmerkung|anhang|anlage|annexe?|appendix|schedule|exhibit|item|article|artikel|art\\.|§"
     "|section|abschnitt|chapter|chapitre|kapitel|partie|part|teil|titre|title|titel|ziffer|punkt|point"
 )
-_PART = r"(?:[0-9lIO|]{1,3}|[IVXl]{1,6}|[ivx]{1,6}|[A-Za-z])"
+_PART = r"(?:[0-9lIO|]{1,3}|[IVXl][IVXlLi1|]{0,5}|[ivx]{1,6}|[A-Za-z])"
 _ENUMERATOR = re.compile(
-    rf"""(?P<bullet>(?:[^\w\s(§"'«“„\[]\s*)?)
-    (?P<keyword>(?:(?i:{_KEYWORDS})\s*(?:(?i:n°|no\.|nr\.)\s*)?)?)
+    rf"""(?P<bullet>(?:[^\w\s|(§"'«“„\[]\s*)?)
+    (?P<keyword>(?:(?i:{_KEYWORDS})\s*(?:(?i:n°|no\.|nr\.)\s*)?|[A-Z]\w+\ (?=\d\d?\.\d\d?\.))?)
     (?P<open>\(?)
     (?P<parts>{_PART}(?:(?:[.,]|\.\ (?=\d{{1,2}}\.)){_PART}){{0,5}})
-    (?P<suffix>(?:(?<=\d)(?:[a-h]|er|\ ?bis|\ ?ter))?)(?![\w’'])(?![.,/]\d)
+    (?P<suffix>(?:(?<=\d)(?:[a-hA-C]|er|\ ?bis|\ ?ter))?)(?![\w’'])(?![.,/]\d)
     (?P<close>(?:\ ?(?:\.\)|°\)|[.,)°/]))?(?:\ ?[-–—:](?!\d))?)\s*""",
     re.VERBOSE,
 )
 _DIGIT_SLIPS = str.maketrans("lI|OSB", "111058")
-_ROMAN_SLIPS = str.maketrans("l1|", "III")
+_ROMAN_SLIPS = str.maketrans("l1|Li", "IIIII")
 _UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
 ROMAN_NUMERALS = ["X" * tens + unit for tens in range(4) for unit in _UNITS]
 _ROMAN_VALUES = {numeral: value for value, numeral in enumerate(ROMAN_NUMERALS) if value}
@@ -123,6 +123,8 @@ def _part_values(part: str, scanned: bool) -> list[tuple[str, int]]:
             values.append(("0", int(digits)))
         if numeral in _ROMAN_VALUES:
             values.append(("I", _ROMAN_VALUES[numeral]))
+        if part in "1|":
+            part = "I"
     if len(part) == 1 and part.isalpha():
         values.append(("A" if part.isupper() else "a", ord(part.lower()) - ord("a") + 1))
     return list(dict.fromkeys(values))
