@@ -38,7 +38,10 @@ def strings_first(scope: Scope, after: Cursor | None) -> Screen:
     values = [*labelled, *_copies(scope, labelled), *unchecked(values_of(proposals))]
     if scope.text:
         return _singly(values, after)
-    groups = sorted(grouped(values), key=lambda g: (texts.index(g[0].text), _KIND_ORDER.index(g[0].kind), -len(g)))
+    groups = sorted(
+        (group[:WINDOW] for group in grouped(values)),
+        key=lambda g: (texts.index(g[0].text), _KIND_ORDER.index(g[0].kind), -len(g)),
+    )
     if len(rows) <= _STRINGS:
         return Screen(groups, [], None)
     last = rows[_STRINGS - 1]

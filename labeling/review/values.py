@@ -135,5 +135,6 @@ def grouped(values: Iterable[Value]) -> list[list[Value]]:
     return list(groups.values())
 
 
-def first_type_to_review(project: Project, type_ids: Sequence[int]) -> int | None:
-    return next((pk for pk in type_ids if undecided(Scope(project, pk)).exists()), next(iter(type_ids), None))
+def first_type_to_review(project: Project, type_ids: Sequence[int], only: str) -> int | None:
+    waiting = (pk for pk in type_ids if undecided(Scope(project, pk, only=only)).exists())
+    return next(waiting, next(iter(type_ids), None))

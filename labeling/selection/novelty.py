@@ -1,6 +1,6 @@
 """The passages that a document was picked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,10 @@ _LONGEST_PASSAGE = 160
 
 
 def new_ranges(
-    filing: Filing, seen: Callable[[Hashes], NDArray[np.bool_]], left_out: ranges.RangesLike = ()
+    filing: Filing, seen: Callable[[Hashes], NDArray[np.bool_]], left_out_titles: Collection[str] = ()
 ) -> ranges.Ranges:
     """The passages in which much of the wording is unseen. One with no phrase to judge by goes with the whole."""
-    wanted = readable(filing, left_out)
+    wanted = readable(filing, left_out_titles)
     hashes, tokens = sampled_phrases(filing, wanted)
     starts = _passage_starts(filing)
     passages = np.searchsorted(starts, tokens, "right") - 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import compress
 
@@ -11,13 +12,12 @@ from numpy.typing import NDArray
 
 from ingest.masking import NUMBER, bare_words
 from ingest.reading import Filing, Stream
-from labeling.annotation.sections import title_key
-from labeling.ranges import RangesLike
+from labeling.annotation.sections import left_out_ranges, title_key
 
 Hashes = NDArray[np.uint32]
 
-# Part of each stored wording's key: raise it whenever the hashes below change.
-VERSION = 1
+# Raise it whenever the hashes below change, so that stored ones are made again.
+_VERSION = 1
 _PLAIN_SAMPLE = 4
 _NUMBER_CODE = zlib.crc32(NUMBER.encode())
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -27,28 +27,39 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 class Wording:
     subtitles: Hashes
     phrases: Hashes
+    # The version, the document's revision and a digest of the sections left out.
+    stamp: tuple[int, ...]
 
     def pack(self) -> bytes:
-        return np.concatenate([[len(self.subtitles)], self.subtitles, self.phrases]).astype("<u4").tobytes()
+        return np.concatenate([self.stamp, [len(self.subtitles)], self.subtitles, self.phrases]).astype("<u4").tobytes()
 
     @classmethod
     def unpack(cls, packed: bytes | memoryview) -> Wording:
         hashes = np.frombuffer(packed, "<u4")
-        split = 1 + int(hashes[0])
-        return cls(hashes[1:split], hashes[split:])
+        *stamp, subtitle_count = hashes[:4].tolist()
+        return cls(hashes[4 : 4 + subtitle_count], hashes[4 + subtitle_count :], tuple(stamp))
 
 
-def wording_of(filing: Filing, left_out: RangesLike = ()) -> Wording:
-    wanted = readable(filing, left_out)
+def stamp_for(revision: int, left_out_titles: Collection[str]) -> tuple[int, ...]:
+    return _VERSION, revision, zlib.crc32("\n".join(sorted(left_out_titles)).encode())
+
+
+def wording_of(filing: Filing, revision: int = 1, left_out_titles: Collection[str] = ()) -> Wording:
+    wanted = readable(filing, left_out_titles)
     keys = (title_key(filing.reading, heading) for heading in filing.headings if wanted[heading.start])
-    subtitles = sorted({zlib.crc32(key.encode()) for key in keys if key})
-    return Wording(np.array(subtitles, np.uint32), np.unique(sampled_phrases(filing, wanted)[0]))
+    subtitles = np.array(sorted({zlib.crc32(key.encode()) for key in keys if key}), np.uint32)
+    return Wording(subtitles, np.unique(sampled_phrases(filing, wanted)[0]), stamp_for(revision, left_out_titles))
 
 
-def readable(filing: Filing, left_out: RangesLike = ()) -> NDArray[np.bool_]:
+def pack_wording(filing: Filing) -> bytes:
+    """Ingest calls this by name, while it has the tokens at hand."""
+    return wording_of(filing).pack()
+
+
+def readable(filing: Filing, left_out_titles: Collection[str]) -> NDArray[np.bool_]:
     """The tokens that an annotator would read."""
     wanted = filing.in_annex & (filing.reading.stream != Stream.STAMP)
-    for start, end in left_out:
+    for start, end in left_out_ranges(filing, left_out_titles):
         wanted[start:end] = False
     return wanted
 

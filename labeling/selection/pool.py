@@ -15,7 +15,6 @@ from annexa.models import Project
 from annexa.progress import Progress
 from ingest.models import Document, StoredReading
 from labeling.annotation.left_out import left_out_titles
-from labeling.annotation.sections import left_out_ranges
 from labeling.models import Annotation, Pin, StoredWording
 from labeling.selection import phrases
 from labeling.selection.coverage import Coverage
@@ -117,7 +116,7 @@ def _packed_wordings(
 ) -> dict[int, bytes]:
     """By document id. A document that was deleted meanwhile is missing."""
     digests = {cluster: zlib.crc32("\n".join(sorted(titles)).encode()) for cluster, titles in left_out.items()}
-    keys = {d.pk: f"{phrases.VERSION}.{d.revision}.{digests.get(d.cluster, 0)}" for d in documents}
+    keys = {d.pk: f"2.{d.revision}.{digests.get(d.cluster, 0)}" for d in documents}
     stored = StoredWording.objects.filter(document__project=project).values_list("pk", "key", "packed")
     packed = {pk: bytes(blob) for pk, key, blob in stored if keys.get(pk) == key}
     stale = sorted((document for document in documents if document.pk not in packed), key=lambda d: d.reading_id)
@@ -127,8 +126,7 @@ def _packed_wordings(
         fresh = []
         for reading in StoredReading.objects.filter(pk__in=batch):
             document, filing = batch[reading.pk], reading.filing()
-            unread = left_out_ranges(filing, left_out.get(document.cluster, ()))
-            packed[document.pk] = phrases.wording_of(filing, unread).pack()
+            packed[document.pk] = phrases.wording_of(filing, 1, left_out.get(document.cluster, ())).pack()
             fresh.append(StoredWording(document_id=document.pk, key=keys[document.pk], packed=packed[document.pk]))
         with transaction.atomic():
             present = set(Document.objects.filter(pk__in=[row.pk for row in fresh]).values_list("pk", flat=True))

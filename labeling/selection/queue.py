@@ -11,7 +11,6 @@ from django.utils import timezone
 from annexa.models import Project
 from annexa.progress import Progress
 from ingest.models import Document, StoredReading
-from labeling.annotation.sections import left_out_ranges
 from labeling.models import Forecast, QueueEntry
 from labeling.selection import per_cluster
 from labeling.selection.coverage import Coverage
@@ -104,7 +103,7 @@ def _entries(project: Project, pool: Pool, coverage: Coverage, steps: list[int])
     for reading in StoredReading.objects.filter(pk__in=step_of).iterator(50):
         step, filing = step_of[reading.pk], reading.filing()
         document = pool.documents[coverage.taken[step]]
-        left_out = left_out_ranges(filing, pool.left_out.get(document.cluster, ()))
+        left_out = pool.left_out.get(document.cluster, ())
         entries.append(
             QueueEntry(
                 project=project,

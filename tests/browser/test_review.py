@@ -6,9 +6,10 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from labeling.models import Proposal
+from labeling.models import Proposal, UnknownPassage
 from labeling.review import values
 from labeling.review.second_opinions import second_opinions
+from tests.browser.workspace import Workspace
 from tests.labeling.review.scene import Scene
 from tests.labeling.selection.test_coverage import CAPITAL
 from tests.labeling.selection.test_queue import GERMAN, add_cluster
@@ -122,6 +123,38 @@ def test_settling_a_conflict_and_a_difference(scene, annotator, manager, page_of
     press_and_load(page, "b")
     expect(page.get_by_text("No differences to settle")).to_be_visible()
     assert scene.labels(conflict.other_document) == [("Role", "gérant", True)]
+
+
+def test_an_audit_is_labelled_blind_and_scored(scene, reviewer, page_of):
+    document = scene.add("a.pdf", "Anne Roux")
+    scene.propose(document, scene.person, "Anne Roux")
+    scene.propose(document, scene.role, "société")
+    page = visit(page_of(reviewer), "audit", scene.project)
+    page.get_by_role("button", name="Draw the sample").click()
+    page.get_by_role("link", name="Label the next one").click()
+    workspace = Workspace(page, document.filing().reading).ready()
+    workspace.label("Anne Roux", scene.person.key)
+    workspace.read_everything()
+    with page.expect_response("**/next/"):
+        workspace.finish()
+
+    visit(page, "audit", scene.project)
+    expect(page.locator(".scores .total")).to_contain_text(re.compile(r"All types\s*1\s*50.0%.*100.0%", re.DOTALL))
+    assert scene.labels(document) == [("Role", "société", False), ("Person", "Anne Roux", False)]
+
+
+def test_an_unknown_passage_is_labelled_without_finishing_its_document(scene, annotator, page_of):
+    document = scene.add("a.pdf", "Anne Roux")
+    scene.propose(document, scene.role, "gérant", known=False)
+    passage = {"start": 1, "end": 8, "text": "La société est gérée par Anne Roux", "score": 0.8, "wording": 1}
+    UnknownPassage.objects.create(project=scene.project, document=document, **passage)
+    page = visit(page_of(annotator), "queue-passages", scene.project)
+    press_and_load(page, "l")
+    Workspace(page, document.filing().reading).ready().label("Anne Roux", scene.person.key)
+    page.get_by_role("button", name="Check it and go back").click()
+    expect(page.get_by_text("No passages are waiting")).to_be_visible()
+    assert scene.labels(document)[0] == ("Person", "Anne Roux", True)
+    assert document.annotations.get().state == "open"
 
 
 def test_choosing_pinning_and_routing(transactional_db, project, manager, page_of):

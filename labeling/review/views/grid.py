@@ -28,11 +28,11 @@ class Card:
 def grid(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, Role.REVIEWER)
     wanted = valid(GridForm(request.GET))
-    types = project.entity_types.in_bulk()
+    types = {kind.pk: kind for kind in project.entity_types.all()}
     cluster = wanted["cluster"] and get_object_or_404(project.clusters, pk=wanted["cluster"])
     type_id = wanted["type"] and get_object_or_404(project.entity_types, pk=wanted["type"]).pk
     if not type_id and not cluster:
-        type_id = values.first_type_to_review(project, list(types))
+        type_id = values.first_type_to_review(project, list(types), wanted["only"])
     scope = values.Scope(project, type_id, wanted["cluster"], wanted["only"], wanted["text"])
     screen = (drift.strings_first if wanted["people"] else values.doubtful_first)(scope, wanted["after"])
 

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from annexa.errors import Refusal
+from labeling.annotation.entity_types import create_type
 from labeling.annotation.handout import take_next
 from labeling.review.audit import audit_report, audits_of, draw_sample, withdraw_unstarted
 from labeling.selection.routing import waiting_documents
@@ -42,6 +43,7 @@ def test_precision_and_recall_by_type(scene, reviewer, client_of):
     assert report.overall.precision.low < report.overall.precision.value == 2 / 3 < report.overall.precision.high
     assert report.overall.recall.value == 1 / 3
     assert audit_report(scene.project, least_confidence=0.8).overall.right == 1
+    create_type(scene.project, "Never met")
     assert "66.7%" in client_of(reviewer).get(reverse("audit", args=[scene.project.pk])).text
 
 

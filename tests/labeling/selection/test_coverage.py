@@ -71,8 +71,9 @@ def test_wording_ignores_values_wrapping_case_and_form_pages():
 
 def test_a_section_that_is_left_out_gives_no_wording():
     filing = make_filing(f"{CAPITAL}\n{STAFF}")
-    left_out = [(filing.headings[1].start, len(filing.reading))]
-    assert wording_of(filing, left_out).pack() == wording_of(make_filing(CAPITAL)).pack()
+    without, alone = wording_of(filing, 1, {"personnel"}), wording_of(make_filing(CAPITAL))
+    assert (list(without.subtitles), list(without.phrases)) == (list(alone.subtitles), list(alone.phrases))
+    assert without.stamp != alone.stamp
 
 
 def test_new_ranges_are_the_sections_that_no_earlier_pick_has():
