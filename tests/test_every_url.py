@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
 from annexa.accounts.links import invitation_link
 from annexa.api.reference import openapi
@@ -27,6 +27,7 @@ from labeling.export.options import ExportOptions
 from labeling.models import Annotation, Flag, Label, Settlement, StrayLabel
 from tests.main_job import invent
 from tests.samples import add_document, run_jobs
+from tests.urls import routes
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ANYONE = "sign-in one-time-link"
@@ -53,16 +54,6 @@ PAGES = {
         exports export download-export download-export-report export-again delete-export imports import""",
 }
 LEAST_ROLE = {name: role for role, names in PAGES.items() for name in names.split()}
-
-
-def routes(patterns=None, prefix=""):
-    """Each URL's name, with the names of its parameters."""
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(pattern.pattern)
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, route)
-        else:
-            yield pattern.name, re.findall(r"<\w+:(\w+)>", route)
 
 
 def requests_in_project():
