@@ -21,6 +21,11 @@ def _phrases(filing: Filing) -> list[tuple[str, ...]]:
     return list(zip(*(words[offset:] for offset in range(_RUN)), strict=False))
 
 
+def _is_wording(phrase: tuple[str, ...]) -> bool:
+    """Not the punctuation and initials inside an address or a name."""
+    return sum(len(word) > 1 for word in phrase) >= 2
+
+
 def _lines(filing: Filing) -> list[str]:
     return [fold(" ".join(filing.reading.words[start:end])) for start, end in pairwise(filing.reading.line_starts)]
 
@@ -32,7 +37,7 @@ def boilerplate_in(filing: Filing, peers: Sequence[Filing]) -> NDArray[np.bool_]
         seen.update({*_phrases(peer), *_lines(peer)})
     least = max(1, _LEAST_SHARE * len(peers))
     standing = np.array([seen[line] >= least for line in _lines(filing)], bool)[filing.reading.line]
-    starts = np.flatnonzero([seen[phrase] >= least for phrase in _phrases(filing)])
+    starts = np.flatnonzero([seen[phrase] >= least and _is_wording(phrase) for phrase in _phrases(filing)])
     for offset in range(_RUN):
         standing[starts + offset] = True
     return standing

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-_SIZE_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500)
-_BAR_PITCH, _BAR_HEIGHT, _BAR_BASE = 52, 130, 150
+_SIZE_STEPS = (1, 2, 3, 5, 10, 20, 50, 100, 500)
+_BAR_PITCH, _BAR_HEIGHT, _BAR_BASE = 58, 130, 150
 _LEFT, _WIDTH, _TOP, _HEIGHT = 34, 276, 10, 150
 MEASURES = {"overlap": "Overlap", "ari": "ARI", "rand": "Rand index", "purity": "Purity"}
 

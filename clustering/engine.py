@@ -13,7 +13,7 @@ from clustering.similarity import Indices, Profile, Profiles, neighbours, templa
 
 NEW = -1
 # A scan is held to this share of the author's threshold, since OCR slips spoil some of its lines.
-_SCAN_ALLOWANCE = 0.7
+_SCAN_ALLOWANCE = 0.75
 _DOCUMENTS_AT_ONCE = 2000
 
 

@@ -53,7 +53,7 @@ KIND_NAMES = {
 }
 WEIGHTS = np.ones(len(Kind))
 WEIGHTS[[Kind.ENUMERATOR, Kind.HEADING, Kind.SHORT_LINE, Kind.SENTENCE]] = 4, 2, 2, 0.5
-WEIGHTS[[Kind.FONT, Kind.RUNNING_TEXT, Kind.COVER]] = 4, 2, 2
+WEIGHTS[[Kind.RUNNING_TEXT, Kind.COVER]] = 2
 _LOOK_START, _LOOK_END = Kind.POSITION << KIND_SHIFT, Kind.LINE << KIND_SHIFT
 
 # Raise this with any change to what is extracted: stored features of another format are then made again.
@@ -64,7 +64,7 @@ _OUTLINE_LENGTH = 300
 _SHORT_LINE_TOKENS = 8
 _OPENING_WORDS = 5
 _LEAST_LETTERS = 4
-_COVER_TOKENS = 60
+COVER_TOKENS = 60
 # 5 pixels at 300 dpi, in points.
 _TOLERANCE = 1.2
 # OCR confuses these letters, so they are not told apart.
@@ -73,6 +73,11 @@ _LOOK_ALIKES = bytes.maketrans(b"ljc", b"iie")
 
 def is_look(ids: FeatureIds) -> NDArray[np.bool_]:
     return (ids >= _LOOK_START) & (ids < _LOOK_END)
+
+
+def is_outline(ids: FeatureIds) -> NDArray[np.bool_]:
+    """The paper's own features of a template."""
+    return ids >> KIND_SHIFT <= Kind.HEADING
 
 
 class Features(NamedTuple):
@@ -214,7 +219,7 @@ def _positions(filing: Filing, lines: Lines) -> Iterator[Finding]:
     steps = np.diff(tops[in_body])
     for points in _commonest(steps[steps > 2 * _TOLERANCE], 1):
         yield Kind.POSITION, f"line spacing {points:.1f} pt", 0, 0
-    if pages.max() > pages[0] and np.count_nonzero(reading.page == pages[0]) < _COVER_TOKENS:
+    if pages.max() > pages[0] and np.count_nonzero(reading.page == pages[0]) < COVER_TOKENS:
         yield Kind.COVER, "cover page", 0, 0
 
 

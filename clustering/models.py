@@ -65,6 +65,8 @@ class Cluster(Group):
     authors = models.PositiveIntegerField(default=0)
     # The first headings of its typical document, to tell it by.
     outline = models.CharField(max_length=500, blank=True)
+    # For searching: SQLite ignores case only in ASCII.
+    folded_outline = models.TextField(blank=True)
 
     class Meta:
         indexes = [models.Index(fields=["project", "-size"])]

@@ -128,6 +128,8 @@ class _Run:
         insert_rows(FoundProfile, ["project", "number", "packed"], rows, key=2)
         if afresh:
             Clustering.objects.filter(project=self.project).update(built_with=asdict(self.settings), rebuild_due=False)
+            # The thresholds may have changed, and with them what counts as near.
+            self.project.clusters.update(summarised=0)
 
 
 def _narrow(

@@ -14,8 +14,8 @@ class ClusteringSettings:
     """Each threshold is a least similarity χ."""
 
     join: float = 0.75  # κc: of a document to a cluster
-    merge: float = 0.65  # κm: of two clusters
-    author: float = 0.65  # κs: of a document or a sub-cluster to a sub-cluster
+    merge: float = 0.68  # κm: of two clusters
+    author: float = 0.6  # κs: of a document or a sub-cluster to a sub-cluster
     # A rebuild takes each company's latest filing first, and appends its earlier ones.
     latest_first: bool = False
 

@@ -22,8 +22,9 @@ _GREATEST_SIZE_RATIO = 3
 _ROWS_AT_ONCE = 1024
 _MOST_NEIGHBOURS = 5
 # Two clusters that are typeset alike gain this much, in full from the upper similarity of their looks.
-LOOK_BONUS = 0.15
-_LOOKS_ALIKE = (0.2, 0.4)
+_LOOK_BONUS = 0.25
+_LOOKS_ALIKE = (0.15, 0.45)
+_LEAST_WORDING = 0.3
 
 
 def mean_size(one: Numbers, other: Numbers) -> Numbers:
@@ -124,13 +125,16 @@ class Profiles:
         too_few = np.select([self.documents > 10, self.documents > 4], [2, 1], 0)
         return self._keeping(self.counts.data > self._by_entry(too_few))
 
+    def only(self, wanted: Callable[[FeatureIds], NDArray[np.bool_]]) -> Profiles:
+        return self._keeping(wanted(self.ids)[self.counts.indices])
+
     @cached_property
     def look(self) -> Profiles:
-        return self._keeping(is_look(self.ids)[self.counts.indices])
+        return self.only(is_look)
 
     @cached_property
     def without_look(self) -> Profiles:
-        return self._keeping(~is_look(self.ids)[self.counts.indices])
+        return self.only(lambda ids: ~is_look(ids))
 
     def _keeping(self, entries: NDArray[np.bool_]) -> Profiles:
         counts = self.counts.copy()
@@ -214,7 +218,7 @@ def neighbours(groups: Profiles, rows: Indices, least: float, measure: Measure =
 
 def template_neighbours(groups: Profiles, rows: Indices, least: float) -> Pairs:
     """Wording decides. One program's filings vary more in it than two firms' copies of a model, so the look helps."""
-    pairs = neighbours(groups.without_look, rows, least - LOOK_BONUS, smaller_size)
+    pairs = neighbours(groups.without_look, rows, max(least - _LOOK_BONUS, _LEAST_WORDING), smaller_size)
     looks = groups.look.take(pairs.rows).row_by_row(groups.look.take(pairs.columns), smaller_size)
-    pairs = pairs._replace(similarity=pairs.similarity + np.interp(looks, _LOOKS_ALIKE, (0, LOOK_BONUS)))
+    pairs = pairs._replace(similarity=pairs.similarity + np.interp(looks, _LOOKS_ALIKE, (0, _LOOK_BONUS)))
     return pairs.where(pairs.similarity >= least)

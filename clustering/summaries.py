@@ -10,6 +10,7 @@ from django.db.models import F
 from annexa.models import Project
 from clustering import models
 from clustering.engine import whole_groups
+from clustering.features import is_outline
 from clustering.models import Cluster, Clustering, Level, Subcluster, groups_in
 from clustering.near_pairs import ScoredPair, partners_of, replace_pairs, settle_pairs
 from clustering.rows import in_batches, insert_rows, update_rows
@@ -17,11 +18,13 @@ from clustering.settings import ClusteringSettings
 from clustering.similarity import Indices, Neighbours, Pairs, Profile, Profiles, neighbours, template_neighbours
 from clustering.standings import Standing, standings_in
 from clustering.stored_features import FeatureStore
+from ingest.masking import fold
 from ingest.models import Document
 
 # How far below its threshold a pair still counts as near.
 _NEARLY = 0.2
 _PAIRS_A_GROUP = 2
+_FEATURES_OF_ANY_OUTLINE = 2  # language and orientation
 
 
 @dataclass
@@ -35,7 +38,11 @@ class _Summary:
     def add(self, documents: Indices, rows: Profiles, group_ids: Indices, labels: Indices) -> None:
         groups = rows.summed(labels).cleaned()
         typical = Pairs(labels, documents, rows.likeness_to(groups, labels)).best().columns
-        self.confidence.update(zip(group_ids.tolist(), groups.mean_confidence.tolist(), strict=True))
+        # As in the paper, a template's τ is that of its outline, unless it has no headings.
+        outlines = groups.only(is_outline)
+        has_headings = np.diff(outlines.counts.indptr) > _FEATURES_OF_ANY_OUTLINE
+        confidence = np.where(has_headings, outlines.mean_confidence, groups.mean_confidence)
+        self.confidence.update(zip(group_ids.tolist(), confidence.tolist(), strict=True))
         self.typical.update(zip(group_ids.tolist(), typical.tolist(), strict=True))
 
 
@@ -132,7 +139,8 @@ def _store(
             project, level, typical, (pair for pair in pairs if pair.left in typical or pair.right in typical)
         )
         if level == Level.CLUSTER:
-            described = ((languages[document], features[document].outline, pk) for pk, document in typical.items())
-            update_rows(Cluster, ["language", "outline", "id"], described)
+            outlines = {pk: features[document].outline for pk, document in typical.items()}
+            described = ((languages[typical[pk]], outline, fold(outline), pk) for pk, outline in outlines.items())
+            update_rows(Cluster, ["language", "outline", "folded_outline", "id"], described)
             insert_rows(models.Profile, ["cluster", "packed"], ((pk, profiles[pk].pack()) for pk in typical), key=1)
     settle_pairs(project, standings)

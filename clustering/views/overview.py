@@ -13,6 +13,7 @@ from clustering.forms import ListForm
 from clustering.models import Cluster, Level
 from clustering.near_pairs import waiting_pairs
 from clustering.overview import is_clustering, overview_of, set_aside
+from ingest.masking import fold
 
 ROWS_A_PAGE = 50
 # Each column with its first order.
@@ -28,7 +29,7 @@ def matching_clusters(project: Project, wanted: str) -> QuerySet[Cluster]:
         return numbered
     documents = project.documents.filter(Q(name__icontains=wanted) | Q(company_name__icontains=wanted))
     holding = Q(pk__in=documents.values("placement__cluster"))
-    return project.clusters.filter(Q(name__icontains=wanted) | Q(outline__icontains=wanted) | holding)
+    return project.clusters.filter(Q(name__icontains=wanted) | Q(folded_outline__contains=fold(wanted)) | holding)
 
 
 def _reversed(order: str) -> str:

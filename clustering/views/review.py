@@ -14,7 +14,7 @@ from clustering.features import KIND_SHIFT, Kind, describe_features, heading_ids
 from clustering.forms import PairForm
 from clustering.models import Decision, Level, groups_in
 from clustering.near_pairs import waiting_counts, waiting_pairs
-from clustering.views.sheets import annex_pages, sheets_of
+from clustering.views.sheets import full_pages, sheets_of
 from ingest.models import Document
 from ingest.reading import Filing
 
@@ -23,7 +23,7 @@ _MOST_HEADINGS = 60
 _UNDOABLE = 20
 _LOOK_KINDS = (Kind.FONT, Kind.COVER, Kind.RUNNING_TEXT)
 
-# The left text, the right text, and whether each is in both documents.
+# The left text, the right text (empty where it is the same), and whether each is in both documents.
 Row = tuple[str, str, bool, bool]
 
 
@@ -33,7 +33,7 @@ def _aligned(left: list[tuple[int, str]], right: list[tuple[int, str]]) -> list[
     rows = []
     for _, a, b, c, d in SequenceMatcher(None, left_ids, right_ids, autojunk=False).get_opcodes():
         for one, other in zip_longest(left[a:b], right[c:d], fillvalue=(0, "")):
-            rows.append((one[1], other[1], one[0] in right_ids, other[0] in left_ids))
+            rows.append((one[1], other[1] * (one[0] != other[0]), one[0] in right_ids, other[0] in left_ids))
     return rows
 
 
@@ -52,7 +52,7 @@ def _side(group: Any, document: Document, filing: Filing, other: Filing) -> dict
     marked: dict[str, Any] = {"shared": [], "differing": []}
     for id_, heading in zip(heading_ids(filing), filing.headings, strict=True):
         marked["shared" if id_ in theirs else "differing"].append((heading.start, heading.end))
-    sheets = sheets_of(document, filing, annex_pages(filing.page_kinds)[:_PAGES_A_SIDE], marked)
+    sheets = sheets_of(document, filing, full_pages(filing)[:_PAGES_A_SIDE], marked)
     return {"group": group, "document": document, "sheets": sheets}
 
 

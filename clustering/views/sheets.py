@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from django.urls import reverse
 
+from clustering.features import COVER_TOKENS
 from ingest.models import Document, with_filings
 from ingest.reading import Box, Filing, PageKind
 
@@ -21,6 +23,15 @@ def annex_pages(page_kinds: Sequence[str]) -> list[int]:
     """All pages, where there is no annex."""
     numbers = [number for number, kind in enumerate(page_kinds, 1) if kind == PageKind.ANNEX]
     return numbers or list(range(1, len(page_kinds) + 1))
+
+
+def full_pages(filing: Filing) -> list[int]:
+    """Covers say little of a template."""
+    numbers, tokens = (
+        annex_pages(filing.page_kinds),
+        np.bincount(filing.reading.page, minlength=len(filing.page_kinds) + 1),
+    )
+    return [number for number in numbers if tokens[number] >= COVER_TOKENS] or numbers
 
 
 def image_url(document: Document, number: int) -> str:
@@ -51,10 +62,6 @@ def sheets_of(
 
 
 def with_thumbnails(document_ids: Sequence[int]) -> dict[int, tuple[Document, str]]:
-    """Each document with the address of its first page that has a heading: covers say little of a template."""
-    documents = Document.objects.filter(pk__in=document_ids).exclude(reading=None)
-    found = {}
-    for document, filing in with_filings(documents):
-        first = filing.reading.page[filing.headings[0].start] if filing.headings else annex_pages(filing.page_kinds)[0]
-        found[document.pk] = document, image_url(document, int(first))
-    return found
+    """Each document with the address of a page to show it by."""
+    documents = with_filings(Document.objects.filter(pk__in=document_ids))
+    return {document.pk: (document, image_url(document, full_pages(filing)[0])) for document, filing in documents}

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from clustering import decisions
 from clustering.models import Level
+from tests.browser.accessibility import serious_faults
 from tests.clustering.filings import add, cluster, filing_of, group_of, grouping, seen
 from tests.samples import add_document, run_jobs
 
@@ -12,7 +13,7 @@ from tests.samples import add_document, run_jobs
 def clustered(transactional_db, project):
     """Two pairs are near: a with b, and z with y."""
     add(project, "a1 a2 a3 b1 b2 z1 z2")
-    add_document(project, "y1", filing_of("abcdklmnop"))
+    add_document(project, "y1", filing_of("abcklmnopw"))
     cluster(project)
     return project
 
@@ -31,7 +32,7 @@ def test_review_undo_and_a_rebuild_that_keeps_the_decisions(clustered, manager, 
     shown = page.locator(".pair:visible")
     first, second = title_of(clustered, "b1"), title_of(clustered, "y1")
     expect(shown).to_contain_text(first)
-    expect(shown.locator(".compared td.differing")).to_have_count(12)
+    expect(shown.locator(".compared td.differing")).to_have_count(14)
     expect(page.locator(".pair")).to_have_count(2)
 
     page.keyboard.press("s")
@@ -114,3 +115,10 @@ def test_a_switch_dims_the_boilerplate(clustered, annotator, page_of):
     expect(page.locator(".boilerplate")).to_have_css("fill-opacity", "0")
     page.keyboard.press("d")
     expect(page.locator(".boilerplate")).to_have_css("fill-opacity", "0.82")
+
+
+def test_the_pages_have_no_serious_accessibility_fault(clustered, manager, page_of):
+    page = page_of(manager)
+    for url in (group_of(clustered, "a1").get_absolute_url(), reverse("merge-review", args=[clustered.pk])):
+        page.goto(url)
+        assert serious_faults(page) == []

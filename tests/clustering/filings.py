@@ -11,7 +11,7 @@ from ingest.reading import Filing, Reading
 from tests.samples import add_document, make_filing
 
 # The first three nearly merge with one another, and the last is like none.
-TEMPLATES = {"a": "ABCDEFGHIJ", "b": "ABCDKLMNOP", "c": "ABCDQRSTUV", "z": "abcdefghij"}
+TEMPLATES = {"a": "ABCDEFGHIJ", "b": "ABCKLMNOPW", "c": "ABCQRSTUVX", "z": "abcdefghij"}
 
 
 def words(seed, count):

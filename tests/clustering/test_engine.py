@@ -27,7 +27,7 @@ def places(filings, **options):
 @pytest.fixture(scope="module")
 def register():
     """Ten templates, two of them near misses of others, and some scans."""
-    register = Register(160, seed=11, templates=10, scans=8)
+    register = Register(160, seed=3, templates=10, scans=8)
     return register.entries(), [features_of(InventedFiling(register, index).filing()) for index in range(160)]
 
 

@@ -69,7 +69,7 @@ def test_the_list_is_searched_and_sorted(clustered, get):
 
 
 def test_a_clusters_page_shows_confidences_and_its_least_typical_document(clustered, get):
-    add_document(clustered, "odd", filing_of("ABCDEFGHWX"))
+    add_document(clustered, "odd", filing_of("ABCDEFGHYZ"))
     cluster(clustered)
     page = get("cluster", seen(clustered, "a1").id).context
     assert page["least_typical"][0][0].name == "odd"
@@ -98,8 +98,8 @@ def test_the_link_of_a_merged_cluster_leads_on(clustered, get):
 def test_a_pair_shows_shared_and_differing_headings_and_the_next_avoids_it(clustered, get):
     pair = get("merge-review").context["pair"]
     assert [side["group"] for side in pair["sides"]] == [group_of(clustered, "a1"), group_of(clustered, "b1")]
-    assert [row[2:] for row in pair["headings"]] == [(True, True)] * 4 + [(False, False)] * 6
-    assert 0.35 < pair["scored"].covered < 0.5
+    assert [row[2:] for row in pair["headings"]] == [(True, True)] * 3 + [(False, False)] * 7
+    assert 0.25 < pair["scored"].covered < 0.4
     assert pair["words_saved"] > 50
     assert get("merge-pair", avoid=[side["group"].pk for side in pair["sides"]]).status_code == 204
 
@@ -157,7 +157,7 @@ def test_a_sweep_from_the_page_offers_its_best_thresholds(clustered, get, post):
     run_jobs()
     assert get("evaluation").context["scores"][0][1].overlap == 1
     assert get("ground-truth-file").text.splitlines()[1].startswith("a1,Cluster ")
-    assert grouping(clustered) == "a1 a2 a3 b1 b2 | c1 | z1 z2"
+    assert grouping(clustered) == "a1 a2 a3 b1 b2 c1 | z1 z2"
 
 
 def test_a_companys_changes_of_author_and_template_are_marked_and_exported(register, get):

@@ -84,7 +84,7 @@ def test_an_append_keeps_ids_and_leaves_other_clusters_alone(clustered):
 def test_ids_and_names_outlast_rebuilds_even_one_that_merges_them(clustered):
     decisions.rename(clustered, None, Level.CLUSTER, seen(clustered, "b1").id, "Fiduciaire B")
     before = list(clustered.clusters.order_by("pk").values_list("pk", "name", "size"))
-    for threshold, count in ((0.65, 4), (0.45, 2), (0.65, 4)):
+    for threshold, count in ((0.68, 4), (0.45, 2), (0.68, 4)):
         clustered.store_settings(ClusteringSettings(merge=threshold))
         assert cluster(clustered, rebuild=True)["clusters"] == count
         assert group_of(clustered, "b1").name == "Fiduciaire B"
