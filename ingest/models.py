@@ -88,6 +88,8 @@ class StoredReading(models.Model):
     # What clustering compares, and the revision of the document that it was worked out for.
     features = models.BinaryField(default=b"")
     features_revision = models.PositiveIntegerField(default=1)
+    # What selection compares. It says itself which revision it was worked out for.
+    wording = models.BinaryField(default=b"")
     packed = models.BinaryField()
 
     class Meta:

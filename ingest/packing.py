@@ -8,8 +8,8 @@ from ingest.readers.identity import identify
 from ingest.reading import Filing
 from ingest.search_terms import searchable_text
 
-# By name, since it belongs to a later stage. Here the tokens are at hand, and every core is at work.
-FEATURES = "clustering.features:pack_features"
+# By name, since they belong to later stages. Here the tokens are at hand, and every core is at work.
+_DERIVED = {"features": "clustering.features:pack_features", "wording": "labeling.selection.phrases:pack_wording"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def pack_filing(filing: Filing) -> PackedFiling:
             "packed": reading.pack(),
             "page_kinds": [str(kind) for kind in filing.page_kinds],
             "headings": [heading.as_row() for heading in filing.headings],
-            "features": resolve_name(FEATURES)(filing),
+            **{column: resolve_name(function)(filing) for column, function in _DERIVED.items()},
         },
         {
             "language": filing.language,
