@@ -1,0 +1,22 @@
+"""Makes an empty database current in one step, in a small part of the time that replaying all migrations takes."""
+
+from django.apps import apps
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.module_loading import import_string
+
+# What migrations make that no model describes.
+_BEYOND_MODELS = ["ingest.search.create_index"]
+
+
+def create_schema(executor: MigrationExecutor) -> None:
+    """All of it, or nothing."""
+    applied = executor.recorder.Migration
+    names = {key for node in executor.loader.graph.nodes.items() for key in (node[0], *node[1].replaces)}
+    with connection.schema_editor() as editor:
+        for model in (*apps.get_models(), applied):
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+        for function in _BEYOND_MODELS:
+            import_string(function)(apps, editor)
+        applied.objects.bulk_create(applied(app=app, name=name) for app, name in sorted(names))
