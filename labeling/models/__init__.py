@@ -2,7 +2,7 @@ from labeling.models.annotations import Annotation, Edit, Flag, Label, LeftOutSe
 from labeling.models.entity_types import EntityType
 from labeling.models.exports import Export, Import, StoredSplit
 from labeling.models.proposals import Propagation, PropagationClock, Proposal, SlotConflict, UnknownPassage
-from labeling.models.queue import Forecast, Pin, QueueEntry, StoredWording
+from labeling.models.queue import Forecast, Pin, QueueEntry
 from labeling.models.reviews import Dismissal, Settlement
 
 __all__ = [
@@ -25,7 +25,6 @@ __all__ = [
     "Settlement",
     "SlotConflict",
     "StoredSplit",
-    "StoredWording",
     "StrayLabel",
     "UnknownPassage",
 ]

@@ -1,4 +1,4 @@
-"""What to label next, and what selection keeps between runs."""
+"""What to label next."""
 
 from django.conf import settings
 from django.db import models
@@ -52,15 +52,3 @@ class Forecast(models.Model):
 
     def __str__(self) -> str:
         return f"forecast for project {self.project_id}"
-
-
-class StoredWording(models.Model):
-    """A packed `labeling.selection.phrases.Wording`, so that a refresh reads no tokens."""
-
-    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="wording")
-    # Names all that it was made from.
-    key = models.CharField(max_length=40)
-    packed = models.BinaryField()
-
-    def __str__(self) -> str:
-        return f"wording of document {self.document_id}"

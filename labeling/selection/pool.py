@@ -1,6 +1,5 @@
 """Loads all that selection needs of a project, reading tokens only for documents that have changed."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -13,16 +12,16 @@ from django.utils import timezone
 
 from annexa.models import Project
 from annexa.progress import Progress
-from ingest.models import Document, StoredReading
+from clustering.rows import in_batches, update_rows
+from ingest.models import StoredReading
 from labeling.annotation.left_out import left_out_titles
-from labeling.models import Annotation, Pin, StoredWording
-from labeling.selection import phrases
+from labeling.models import Annotation, Pin
 from labeling.selection.coverage import Coverage
 from labeling.selection.per_cluster import ClusterPlan, Member, plan_cluster
-from labeling.selection.phrases import Wording
+from labeling.selection.phrases import Wording, stamp_for, wording_of
 from labeling.selection.routing import OUT_OF_THE_QUEUE
 
-_BATCH = 500
+_BATCH = 200
 # Opening, skimming and finishing a document take about as long as reading this many tokens.
 _TOKENS_OF_OVERHEAD = 1000
 _QUALITY_POWER = 3
@@ -88,8 +87,8 @@ def load_pool(project: Project, progress: Progress) -> Pool:
     )
     documents = sorted(map(Candidate._make, rows))
     left_out: dict[int | None, Collection[str]] = dict(left_out_titles(project).items())
-    packed = _packed_wordings(project, documents, left_out, progress)
-    documents = [document for document in documents if document.pk in packed]
+    wordings = _wordings(project, documents, left_out, progress)
+    documents = [document for document in documents if document.reading_id in wordings]
     row_of = {document.pk: row for row, document in enumerate(documents)}
 
     def rows_of(document_ids: Collection[int]) -> list[int]:
@@ -102,7 +101,7 @@ def load_pool(project: Project, progress: Progress) -> Pool:
     in_hand = rows_of(canonical.filter(leased_until__gt=timezone.now()).order_by("started"))
     return Pool(
         documents,
-        [Wording.unpack(packed[document.pk]) for document in documents],
+        [wordings[document.reading_id] for document in documents],
         left_out,
         rows_of(canonical.filter(state=Annotation.State.FINISHED).order_by("finished", "document__sha256")),
         unavailable,
@@ -111,29 +110,25 @@ def load_pool(project: Project, progress: Progress) -> Pool:
     )
 
 
-def _packed_wordings(
+def _wordings(
     project: Project, documents: list[Candidate], left_out: Mapping[int | None, Collection[str]], progress: Progress
-) -> dict[int, bytes]:
-    """By document id. A document that was deleted meanwhile is missing."""
-    digests = {cluster: zlib.crc32("\n".join(sorted(titles)).encode()) for cluster, titles in left_out.items()}
-    keys = {d.pk: f"2.{d.revision}.{digests.get(d.cluster, 0)}" for d in documents}
-    stored = StoredWording.objects.filter(document__project=project).values_list("pk", "key", "packed")
-    packed = {pk: bytes(blob) for pk, key, blob in stored if keys.get(pk) == key}
-    stale = sorted((document for document in documents if document.pk not in packed), key=lambda d: d.reading_id)
-    for done in range(0, len(stale), _BATCH):
-        progress(done, len(stale), "Comparing wording")
-        batch = {document.reading_id: document for document in stale[done : done + _BATCH]}
-        fresh = []
+) -> dict[int, Wording]:
+    """By reading id. That of a document which was deleted or read again meanwhile may be missing."""
+    stored = project.documents.read().values_list("reading", "reading__wording")
+    wordings = {reading: Wording.unpack(packed) for reading, packed in stored if packed}
+    stale = {
+        document.reading_id: document
+        for document in documents
+        if document.reading_id not in wordings
+        or wordings[document.reading_id].stamp != stamp_for(document.revision, left_out.get(document.cluster, ()))
+    }
+    for number, batch in enumerate(in_batches(stale, _BATCH)):
+        progress(number * _BATCH, len(stale), "Comparing wording")
+        rows = []
         for reading in StoredReading.objects.filter(pk__in=batch):
-            document, filing = batch[reading.pk], reading.filing()
-            packed[document.pk] = phrases.wording_of(filing, 1, left_out.get(document.cluster, ())).pack()
-            fresh.append(StoredWording(document_id=document.pk, key=keys[document.pk], packed=packed[document.pk]))
+            document = stale[reading.pk]
+            wordings[reading.pk] = wording_of(reading.filing(), document.revision, left_out.get(document.cluster, ()))
+            rows.append((wordings[reading.pk].pack(), reading.pk))
         with transaction.atomic():
-            present = set(Document.objects.filter(pk__in=[row.pk for row in fresh]).values_list("pk", flat=True))
-            StoredWording.objects.bulk_create(
-                [row for row in fresh if row.pk in present],
-                update_conflicts=True,
-                update_fields=["key", "packed"],
-                unique_fields=["document"],
-            )
-    return packed
+            update_rows(StoredReading, ["wording", "id"], rows)
+    return wordings

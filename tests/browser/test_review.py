@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from labeling.models import Proposal, UnknownPassage
 from labeling.review import values
 from labeling.review.second_opinions import second_opinions
+from tests.browser.accessibility import serious_faults
 from tests.browser.workspace import Workspace
 from tests.labeling.review.scene import Scene
 from tests.labeling.selection.test_coverage import CAPITAL
@@ -101,6 +102,7 @@ def test_mending_drift_between_annotators(scene, annotator, reviewer, page_of):
     press(page, "Control+a", "t", scene.role.key)
     expect(page.locator("#tally")).to_have_text("4 of 4 decided · Saved")
     assert [scene.labels(document) for document in documents] == [[("Role", "gérant", True)]] * 4
+    assert serious_faults(page) == []
 
 
 def test_settling_a_conflict_and_a_difference(scene, annotator, manager, page_of):

@@ -136,13 +136,13 @@ def test_picks_depend_on_neither_names_nor_arrival(db):
 
 
 def test_wording_is_worked_out_again_only_for_a_new_revision(project, clusters):
-    refresh_queue(project, silent)
     changed, reported = clusters["capital"][0], []
     StoredReading.objects.filter(pk=changed.reading_id).update(page_kinds=["form"])
     Document.objects.filter(pk=changed.pk).update(revision=2)
-    refresh_queue(project, lambda done, total, stage: reported.append(total))
+    for _ in range(2):
+        refresh_queue(project, lambda done, total, stage: reported.append(total))
     assert reported == [1]
-    assert not len(Wording.unpack(changed.wording.packed).phrases)
+    assert not len(Wording.unpack(StoredReading.objects.get(pk=changed.reading_id).wording).phrases)
 
 
 def test_the_command_without_a_budget_follows_the_paper(clusters):
