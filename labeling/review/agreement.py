@@ -47,7 +47,7 @@ def pairs_of(project: Project, document_id: int | None = None) -> list[Pair]:
     done = done.filter(document=document_id) if document_id else done
     seconds = work_in(done)
     firsts = work_in(canonical_annotations().filter(document__in=done.values("document")))
-    is_passage, settled = passage_flags(project), defaultdict(list)
+    is_passage, settled = passage_flags(project), defaultdict[int, list[Settlement]](list)
     settlements = Settlement.objects.filter(second_opinion__in=done, reading=F("second_opinion__reading"))
     for settlement in settlements.annotate(document_id=F("second_opinion__document")).order_by("-pk"):
         settled[settlement.document_id].append(settlement)
