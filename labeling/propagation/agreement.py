@@ -2,21 +2,11 @@
 
 import numpy as np
 
-from labeling.propagation.arrays import (
-    Floats,
-    Ints,
-    group_max,
-    logit,
-    mix,
-    numbered,
-    range_sums,
-    ranks,
-    spread,
-)
+from labeling.propagation.arrays import Floats, Ints, group_max, logit, mix, numbered, range_sums, ranks, spread
 from labeling.propagation.kinship import Kin
 from labeling.propagation.layout import Layout
 from labeling.propagation.lessons import Lessons
-from labeling.propagation.tagger import Evidence, Spans
+from labeling.propagation.spans import Evidence, Spans, text_keys
 
 
 class Habits:
@@ -29,8 +19,9 @@ class Habits:
         value = mix(text_keys(layout, lessons.start, lessons.end), cell)
         _, first = np.unique(value, return_index=True)
         values = np.bincount(cell[first], minlength=documents * types).reshape(documents, types)
-        checked = checked_share(lessons)[:, lessons.group] > 0.8
+        checked = lessons.checked_share()[:, lessons.group] > 0.8
         present = (values > 0) & checked
+        self.documents = (values > 0).sum(axis=0)
         self.single = ((values == 1) & checked).sum(axis=0) / (present.sum(axis=0) + 1)
         self.usual = present.sum(axis=0) / (checked.sum(axis=0) + 1)
         in_family = np.zeros((2, documents, types))
@@ -38,25 +29,51 @@ class Habits:
         np.add.at(in_family, (1, kin.family), checked)
         self.usual_in_family = (in_family[0] + 0.5 * self.usual) / (in_family[1] + 0.5)
 
-        label, start, end = find_mentions(layout, lessons.start[first], lessons.end[first])
+        label, start, end = _mentions(layout, lessons.start[first], lessons.end[first])
         kinds = lessons.type[first][label]
         others = (start != lessons.start[first][label]) & lessons.checked[start, lessons.group[kinds]]
         labelled = np.bincount(kinds[others], (lessons.inside[start] == kinds)[others], types)
         self.every_mention = (labelled + 0.5) / (np.bincount(kinds[others], minlength=types) + 1)
 
+    def ask(self, layout: Layout, kin: Kin, spans: Spans, score: Floats) -> Evidence:
+        count, types = len(spans), spans.type
+        chance = spans.share_among_rivals(score)
+        document = layout.document[spans.start]
+        text = numbered(mix(text_keys(layout, spans.start, spans.end), document))
+        value, field = numbered(mix(text, types)), numbered(mix(document, types))
+        # A single token may recur by chance.
+        telling = np.where(spans.end - spans.start > 1, 1, 0.5)
 
-def checked_share(lessons: Lessons) -> Floats:
-    """By source and group of types."""
-    document, count = lessons.layout.document, len(lessons.layout.cases)
-    sizes = np.maximum(np.bincount(document, minlength=count), 1)
-    return np.column_stack([np.bincount(document, column, count) / sizes for column in lessons.checked.T])
+        echo = _best_of_others(value, chance) * telling
+        best_of_value = group_max(value, chance, count)
+        leads_value = ranks(value, chance) == 0
+        values = np.where(leads_value, chance, 0)
+        other_type = (np.bincount(text, values, count)[text] - best_of_value[value]).clip(0, 1) * telling
+        one, other = spans.overlapping()
+        same_type = types[one] == types[other]
+        here = np.bincount(one[same_type], values[other[same_type]], count)
+        elsewhere = (np.bincount(field, values, count)[field] - best_of_value[value] - here).clip(0)
+        likeness = kin.closeness[document]
+        usual = likeness * self.usual_in_family[kin.family[document], types] + (1 - likeness) * self.usual[types]
+        single = self.single[types]
+        return {
+            "own": logit(chance, 1e-6),
+            "own_high": np.maximum(logit(chance, 1e-6), 0),
+            "rivalry": logit(chance, 1e-6) - np.clip(score, -13, 13),
+            "echo": echo,
+            "echo_habit": echo * logit(self.every_mention[types], 0.05),
+            "echo_as_other_type": other_type,
+            "outdone": single * np.minimum(elsewhere, 1),
+            "usual": usual,
+            "same_cluster": kin.same_cluster[document],
+            "x_own_likeness": likeness * np.clip(logit(chance, 1e-6), -4, 8),
+            "x_stranger_optional": (1 - likeness) * (1 - self.usual[types]),
+            "needed": usual * np.maximum(1 - elsewhere - echo, 0),
+            "best_of_needed": usual * chance / (chance + elsewhere + here + 0.02),
+        }
 
 
-def text_keys(layout: Layout, start: Ints, end: Ints) -> Ints:
-    return range_sums(layout.text, start, end)
-
-
-def find_mentions(layout: Layout, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
+def _mentions(layout: Layout, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
     """Every place in a span's own document that has its text: the span's number, a start and an end."""
     keys = mix(layout.text, layout.document)
     candidates = np.flatnonzero(np.isin(keys, keys[start]))
@@ -67,55 +84,6 @@ def find_mentions(layout: Layout, start: Ints, end: Ints) -> tuple[Ints, Ints, I
     same = text_keys(layout, first, last) == text_keys(layout, start, end)[span]
     same &= range_sums(layout.opens, first + 1, last) == 0
     return span[same], first[same], last[same]
-
-
-def overlapping(spans: Spans) -> tuple[Ints, Ints]:
-    """Every pair of spans that share a token, both ways round."""
-    order = np.argsort(spans.start, kind="stable")
-    one, other = spread(np.arange(1, len(order) + 1), np.searchsorted(spans.start[order], spans.end[order]))
-    return order[np.concatenate([one, other])], order[np.concatenate([other, one])]
-
-
-def share_among_rivals(spans: Spans, score: Floats) -> Floats:
-    """Each span's chance, given that at most one of those on its tokens is right."""
-    one, other = overlapping(spans)
-    odds = np.exp(np.clip(score, -30, 30).astype(float))
-    return odds / (1 + odds + np.bincount(one, odds[other], len(odds)))
-
-
-def weigh_in_document(layout: Layout, kin: Kin, habits: Habits, spans: Spans, score: Floats) -> Evidence:
-    count, types = len(spans), spans.type
-    chance = share_among_rivals(spans, score)
-    document = layout.document[spans.start]
-    text = numbered(mix(text_keys(layout, spans.start, spans.end), document))
-    value, field = numbered(mix(text, types)), numbered(mix(document, types))
-    # A lone digit recurs by chance.
-    telling = np.where(spans.end - spans.start > 1, 1, np.where(layout.shape[spans.start] == layout.shape[spans.start], 0.5, 0))
-
-    echo = _best_of_others(value, chance) * telling
-    best_of_value = group_max(value, chance, count)
-    leads_value = ranks(value, chance) == 0
-    values = np.where(leads_value, chance, 0)
-    other_type = (np.bincount(text, values, count)[text] - best_of_value[value]).clip(0, 1) * telling
-    one, other = overlapping(spans)
-    same_type = types[one] == types[other]
-    here = np.bincount(one[same_type], values[other[same_type]], count)
-    elsewhere = (np.bincount(field, values, count)[field] - best_of_value[value] - here).clip(0)
-    likeness = kin.likeness[document]
-    usual = likeness * habits.usual_in_family[kin.family[document], types] + (1 - likeness) * habits.usual[types]
-    single = habits.single[types]
-    return {
-        "own": logit(chance, 1e-6),
-        "own_high": np.maximum(logit(chance, 1e-6), 0),
-        "rivalry": logit(chance, 1e-6) - np.clip(score, -13, 13),
-        "echo": echo,
-        "echo_habit": echo * logit(habits.every_mention[types], 0.05),
-        "echo_as_other_type": other_type,
-        "outdone": single * np.minimum(elsewhere, 1),
-        "usual": usual,
-        "needed": usual * np.maximum(1 - elsewhere - echo, 0),
-        "best_of_needed": usual * chance / (chance + elsewhere + here + 0.02),
-    }
 
 
 def _best_of_others(groups: Ints, values: Floats) -> Floats:

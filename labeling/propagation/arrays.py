@@ -118,3 +118,6 @@ class KeyIndex:
             behind = behind[ahead < keys[behind]]
         rows[found != keys] = self.size
         return rows
+
+    def holds(self, keys: Ints) -> Flags:
+        return self.find(keys) < self.size

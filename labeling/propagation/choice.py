@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from labeling.propagation.agreement import overlapping
 from labeling.propagation.arrays import Flags, Floats, Ints, mix, range_sums, ranks
 from labeling.propagation.lessons import Lessons, place_marks
-from labeling.propagation.tagger import Spans
+from labeling.propagation.spans import Spans
 
 LEAST_SUGGESTED = 0.15
 
@@ -20,7 +19,7 @@ def overruled(spans: Spans, people: Lessons) -> Flags:
 
 def choose(spans: Spans, chance: Floats) -> Ints:
     rows = np.flatnonzero(chance >= LEAST_SUGGESTED)
-    one, other = overlapping(Spans(spans.start[rows], spans.end[rows], spans.type[rows], {}))
+    one, other = spans.bare().take(rows).overlapping()
     rank = ranks(np.zeros(len(rows), np.int64), chance[rows])
     undecided, chosen = np.ones(len(rows), bool), np.zeros(len(rows), bool)
     while undecided.any():

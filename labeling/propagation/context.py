@@ -26,7 +26,7 @@ class Context:
 
     def __init__(self, layout: Layout, wording: KeyIndex) -> None:
         self.layout = layout
-        self.is_wording = wording.find(layout.word) < wording.size
+        self.is_wording = wording.holds(layout.word)
         lower = layout.kind == Kind.LOWER
         self._begins = changes(self.is_wording, lower) | self.is_wording | (layout.gap >= Gap.CELL)
         self._ends = np.append(self._begins[1:], True)

@@ -4,7 +4,8 @@ import numpy as np
 
 from labeling.propagation.arrays import Flags, Floats, Ints, changes, group_max, key_of, mix, range_sums, ranks, spread
 from labeling.propagation.layout import Gap, Layout
-from labeling.propagation.model import Assessment
+from labeling.propagation.model import Survey
+from labeling.propagation.spans import Spans
 
 # The summed chance of the spans on a token that were not proposed, from which its passage is unknown.
 MOST_DOUBT = 0.03
@@ -17,9 +18,9 @@ _STOPS = [key_of(mark) for mark in ".!?;"]
 class Passages:
     """Sentences, table rows and lines that stand alone. None cuts a proposed label."""
 
-    def __init__(self, assessment: Assessment, chance: Floats, chosen: Ints) -> None:
-        self._context = context = assessment.context
-        layout, spans = context.layout, assessment.spans
+    def __init__(self, survey: Survey, spans: Spans, chance: Floats, chosen: Ints) -> None:
+        self._context = context = survey.context
+        layout = context.layout
         _, placed_tokens = spread(spans.start[chosen], spans.end[chosen])
         placed = np.zeros(layout.size, bool)
         placed[placed_tokens] = True
@@ -32,9 +33,9 @@ class Passages:
         span, token = spread(spans.start, spans.end)
         doubt = np.bincount(token, chance[span], layout.size) * ~placed
         # A slot that the sources fill, and that has no label here.
-        doubt = doubt + MOST_DOUBT * (assessment.labelled & ~placed & ~context.is_wording)
+        doubt = doubt + MOST_DOUBT * (survey.covered.slot & ~placed)
         doubtful = np.maximum.reduceat(doubt, self.start) >= MOST_DOUBT
-        new = ~assessment.seen & ~placed[:, None]
+        new = ~survey.covered.seen & ~placed[:, None]
         self._new = np.add.reduceat(new, self.start, axis=0, dtype=np.int64)
         self.known: Flags = ~doubtful[:, None] & (self._new <= MOST_NEW_SHARE * (self.end - self.start)[:, None])
 
@@ -48,8 +49,8 @@ class Passages:
         """By token and group of types."""
         return self.known[self._passage]
 
-    def leads(self, settled: Flags) -> tuple[Ints, Floats, Ints]:
-        """The passages to look at, their scores and a key for the wording of each."""
+    def leads(self, settled: Flags) -> tuple[Ints, Ints, Floats, Ints, Ints]:
+        """The passages to look at: their starts, ends, scores, likeliest types and a key for the wording of each."""
         context = self._context
         # Where no span speaks for it, new wording alone counts a little: one-off text is where surprises are.
         score = self._chance + (1 - self._chance) * 0.05 * -np.expm1(-self._new.max(axis=1) / 15)
@@ -60,9 +61,10 @@ class Passages:
         layout = context.layout
         wording = range_sums(layout.word * (layout.is_word & (layout.commonness > 0)), self.start[rows], self.end[rows])
         lone = range_sums(layout.text, self.start[rows], self.end[rows])
-        return rows, score[rows], mix(np.where(wording == 0, lone, wording), 0)
+        wording = np.where(wording == 0, lone, wording)
+        return self.start[rows], self.end[rows], score[rows].round(2), self.likeliest_type[rows], wording
 
 
 def _sentence_starts(layout: Layout) -> Flags:
-    after_stop = np.roll(np.isin(layout.text, _STOPS), 1) & (layout.gap != Gap.NONE) & np.roll(layout.kind, 2).astype(bool)
-    return after_stop | (layout.gap == Gap.LINE) | changes(layout.sheet) & layout.opens
+    after_stop = np.roll(np.isin(layout.text, _STOPS), 1) & (layout.gap != Gap.NONE)
+    return after_stop | (layout.gap == Gap.LINE)

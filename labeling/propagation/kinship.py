@@ -1,13 +1,15 @@
 """Finds the source that each document resembles most."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from labeling.propagation.arrays import Floats, Ints, KeyIndex, changes
+from labeling.propagation.arrays import Flags, Floats, Ints, KeyIndex, changes
 from labeling.propagation.context import Context
 from labeling.propagation.documents import Case
+from labeling.propagation.lessons import Lessons
 
 SAME_CLUSTER = 0.15
 SAME_AUTHOR = 0.1
@@ -19,18 +21,19 @@ class Kin:
 
     source: Ints  # its place among the sources
     family: Ints  # that source's cluster, numbered by its first source
-    likeness: Floats  # the share of wording that the two have in common
+    same_cluster: Flags
+    closeness: Floats  # from 0 to 1: the share of wording that the two have in common, and more within a cluster
 
 
 class Kinship:
-    def __init__(self, sources: Context, weight: Floats) -> None:
-        """`weight` is the share of each source that was checked: a barely touched one makes a poor model."""
+    def __init__(self, sources: Context, lessons: Lessons) -> None:
         cases = sources.layout.cases
-        self._weight = weight
+        # A barely touched document makes a poor model.
+        self._weight = 0.5 + 0.5 * lessons.checked_share().max(axis=1)
         self._clusters, self._authors = _groups(cases, -1)
         first: dict[int, int] = {}
         family = [n if case.cluster is None else first.setdefault(case.cluster, n) for n, case in enumerate(cases)]
-        self.of_sources = Kin(np.arange(len(cases)), np.array(family), np.ones(len(cases)))
+        self.of_sources = Kin(np.arange(len(cases)), np.array(family), np.ones(len(cases), bool), np.ones(len(cases)))
         documents, phrases = _phrases(sources)
         self._index = KeyIndex(np.unique(phrases))
         self._sizes = np.bincount(documents, minlength=len(cases))
@@ -44,7 +47,9 @@ class Kinship:
         clusters, authors = _groups(cases, -2)
         bonus = SAME_CLUSTER * (clusters[:, None] == self._clusters) + SAME_AUTHOR * (authors[:, None] == self._authors)
         source = np.argmax((likeness + bonus) * self._weight, axis=1)
-        return Kin(source, self.of_sources.family[source], likeness[np.arange(len(cases)), source])
+        related = clusters == self._clusters[source]
+        closeness = (1 - SAME_CLUSTER) * likeness[np.arange(len(cases)), source] + SAME_CLUSTER * related
+        return Kin(source, self.of_sources.family[source], related, closeness)
 
     def _matrix(self, documents: Ints, phrases: Ints, count: int) -> sparse.csr_array:
         columns = self._index.find(phrases)
@@ -53,8 +58,10 @@ class Kinship:
         return sparse.csr_array((ones, (documents[seen], columns[seen])), (count, self._index.size + 1))
 
 
-def _groups(cases: "list[Case]", none: int) -> tuple[Ints, Ints]:
-    rows = [(none if case.cluster is None else case.cluster, none if case.author is None else case.author) for case in cases]
+def _groups(cases: Sequence[Case], none: int) -> tuple[Ints, Ints]:
+    rows = [
+        (none if case.cluster is None else case.cluster, none if case.author is None else case.author) for case in cases
+    ]
     clusters, authors = np.array(rows).T
     return clusters, authors
 
@@ -63,6 +70,6 @@ def _phrases(context: Context) -> tuple[Ints, Ints]:
     """Each document's distinct runs of three units."""
     phrases = context.window(np.arange(len(context.symbol)), 1, 1)
     documents = context.layout.document[context.unit_start]
-    order = np.argsort(phrases >> 16 << 16 | documents)
+    order = np.argsort(phrases >> 20 << 20 | documents)
     distinct = order[changes(phrases[order], documents[order])]
     return documents[distinct], phrases[distinct]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -52,16 +52,20 @@ class Layout:
         self.size = len(self._kept)
         self.document = np.repeat(np.arange(len(cases)), lengths)[self._kept]
         self.token = self._kept - self._offsets[self.document]
-        words = list(compress((word for reading in readings for word in reading.words), kept.tolist()))
+        words = list(compress(chain.from_iterable(reading.words for reading in readings), kept.tolist()))
         self.word, self.text, self.shape, self.outline, self.kind, self.commonness = vocabulary.describe(words)
         self.x0, self.top, self.x1, self.bottom = np.ascontiguousarray(column("box").T)
         self.page = column("page").astype(np.int64)
         self.stream = column("stream").astype(np.int64)
         self.confidence = column("confidence")
+        scanned = [np.array([False, *(page.source == "ocr" for page in r.pages)])[r.page] for r in readings]
+        self.scanned = np.concatenate(scanned)[self._kept]
         fonts = [np.array([key_of(font) for font in reading.fonts], np.int64)[reading.font] for reading in readings]
         self.style = mix(np.concatenate(fonts)[self._kept], np.rint(column("size")).astype(int), column("bold"))
         # No label and no context reaches from one stretch into the next.
-        self.opens = changes(self.document, self.stream, self.page * (self.stream > 0), self.token - np.arange(self.size))
+        self.opens = changes(
+            self.document, self.stream, self.page * (self.stream > 0), self.token - np.arange(self.size)
+        )
         self.stock = vocabulary.stock(self.word, self.opens)
         self.sheet = self.document << 16 | self.page
         self.is_word = (self.kind == Kind.CAPITAL) | (self.kind == Kind.LOWER)
@@ -123,7 +127,9 @@ class Layout:
         next_page = self.page[first] > self.page[first[before]]
         follows = next_page | ((drop > 0) & (drop < 2 * self._height) & (self.column[before] == 0))
         no_room = self._right[before] + (self.x1 - self.x0)[first] + 0.04 > margin
-        wraps = follows & no_room & (self._right - self._left > 0)[before] & (self.style[first] == self.style[first - 1])
+        wraps = (
+            follows & no_room & (self._right - self._left > 0)[before] & (self.style[first] == self.style[first - 1])
+        )
         wraps &= (self._right - self._left)[before] > 0.4
         self.gap[first] = np.where(self.row == self.row[before], Gap.CELL, np.where(wraps, Gap.SPACE, Gap.LINE))
         self.gap[self.opens] = Gap.LINE

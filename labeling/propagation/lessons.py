@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from labeling.propagation.arrays import Flags, Ints, spread
+from labeling.propagation.arrays import Flags, Floats, Ints, spread
 from labeling.propagation.layout import Layout
 
 # A document's place in the batch, and a range of its tokens.
@@ -30,6 +30,13 @@ class Lessons:
         # Labels of one layer never overlap, so a label's tokens are settled for all of its types.
         self.settled: Flags = np.column_stack([layout.mask(checked) | (self.inside >= 0) for checked, _ in groups])
         self.checked: Flags = self.settled | np.column_stack([layout.mask(rejected) for _, rejected in groups])
+        self.taught = np.flatnonzero(self.checked.any(axis=1))
+
+    def checked_share(self) -> Floats:
+        """By document and group of types."""
+        document, count = self.layout.document, len(self.layout.cases)
+        sizes = np.maximum(np.bincount(document, minlength=count), 1)
+        return np.column_stack([np.bincount(document, column, count) / sizes for column in self.checked.T])
 
     def _read_for(self, type_id: int) -> tuple[Places, Places]:
         cases = list(enumerate(self.layout.cases))

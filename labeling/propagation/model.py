@@ -1,36 +1,46 @@
 """All that the sources teach about one layer of types, and its use on a batch of documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from labeling.propagation.agreement import Habits, checked_share, share_among_rivals, weigh_in_document
-from labeling.propagation.arrays import Flags, Floats, Ints, mix, numbered, ranks
+from labeling.propagation.agreement import Habits
+from labeling.propagation.arrays import Floats, Ints, group_max, mix, numbered, ranks, sigmoid
 from labeling.propagation.context import Context, find_wording
-from labeling.propagation.coverage import Coverage
-from labeling.propagation.documents import Origin
+from labeling.propagation.coverage import Coverage, Covered
 from labeling.propagation.kinship import Kin, Kinship
 from labeling.propagation.layout import Layout
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.precedents import Precedents
-from labeling.propagation.tagger import Evidence, Spans, Tagger
-from labeling.propagation.weights import FIRST_LOOK, IN_DOCUMENT, SECOND_LOOK
+from labeling.propagation.questions import Cues
+from labeling.propagation.spans import Evidence, Spans, Weights, value_keys, weigh
+from labeling.propagation.tagger import Tagger
+from labeling.propagation.votes import Votes
+from labeling.propagation.weights import FIRST_LOOK
 
-LEAST_CHANCE = 0.003
 LEAST_SCORE = -9
+LEAST_CHANCE = 0.003
 KEPT_PER_TYPE = 3
+# Until so many documents have a type, its labels' shape is too weak a guide without their wording.
+FEW_DOCUMENTS = 5
+PRECEDENT_IN_CLUSTER, PRECEDENT_ELSEWHERE = 0.4, 0.7
+SURE_ECHO = 0.8
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Survey:
+    """A batch of documents as the sources see it."""
+
     context: Context
     kin: Kin
+    covered: Covered
+
+
+@dataclass(frozen=True)
+class Shortlist:
     spans: Spans
-    score: Floats  # log-odds
     precedent: Ints  # a label of the sources, or -1
-    seen: Flags  # by token and group of types
-    labelled: Flags
 
 
 class Model:
@@ -38,43 +48,50 @@ class Model:
         self.lessons = lessons = Lessons(sources, type_ids)
         self._wording = find_wording(lessons)
         self.sources = context = Context(sources, self._wording)
-        self._kinship = Kinship(context, 0.5 + 0.5 * checked_share(lessons).max(axis=1))
-        self.kin = kin = self._kinship.of_sources
+        self._kinship = Kinship(context, lessons)
+        kin = self._kinship.of_sources
         self._coverage = Coverage(context, lessons)
-        self._tagger = Tagger(context, lessons, kin)
-        self._precedents = Precedents(context, lessons, kin)
-        self._habits = Habits(lessons, kin)
-        documents, starts = sources.document[lessons.start].tolist(), sources.token[lessons.start].tolist()
-        rows = zip(documents, starts, (lessons.end - lessons.start).tolist(), strict=True)
-        self.origins = [Origin(sources.cases[document].id, start, start + length) for document, start, length in rows]
+        self.has_labels = len(lessons.start) > 0
+        if self.has_labels:
+            self.tagger = Tagger(context, lessons, kin)
+            self._cues = Cues(context, lessons)
+            self._precedents = Precedents(context, lessons, kin)
+            self._habits = Habits(lessons, kin)
+            self._votes = Votes(context, lessons, kin)
 
-    def survey(self, layout: Layout) -> tuple[Context, Kin, Flags, Flags, Spans]:
+    def survey(self, layout: Layout) -> Survey:
         context = Context(layout, self._wording)
-        kin = self._kinship.find(context)
-        seen, labelled = self._coverage.find(context)
-        spans = self._tagger.propose(context, kin, seen.all(axis=1) & context.is_wording & ~labelled)
-        return context, kin, seen, labelled, spans
+        return Survey(context, self._kinship.find(context), self._coverage.find(context))
 
-    def look_closer(self, context: Context, kin: Kin, spans: Spans) -> tuple[Evidence, Ints]:
-        likeness, precedent = self._precedents.find(context, kin, spans)
-        return likeness | self._tagger.cues.ask(context, spans.start, spans.type), precedent
+    def candidates(self, survey: Survey) -> Spans:
+        known = (survey.context, survey.kin, survey.covered.fixed)
+        return self.tagger.spans(*known, self.tagger.starts(*known))
 
-    def assess(self, layout: Layout) -> Assessment:
-        context, kin, seen, labelled, spans = self.survey(layout)
-        spans = spans.take(shortlist(layout, spans, weigh(spans.evidence, FIRST_LOOK)))
-        likeness, precedent = self.look_closer(context, kin, spans)
-        score = weigh(spans.evidence | likeness, SECOND_LOOK)
-        score = weigh(weigh_in_document(layout, kin, self._habits, spans, score), IN_DOCUMENT)
-        return Assessment(context, kin, spans, score, precedent, seen, labelled)
+    def shortlist(self, survey: Survey, spans: Spans) -> Shortlist:
+        """The spans that deserve the costlier evidence, with it."""
+        context = survey.context
+        score = weigh(spans.evidence, FIRST_LOOK)
+        rows = np.flatnonzero(score > LEAST_SCORE)
+        chance = spans.bare().take(rows).share_among_rivals(score[rows])
+        field = numbered(mix(context.layout.document[spans.start[rows]], spans.type[rows]))
+        among_best = (ranks(field, score[rows]) < KEPT_PER_TYPE) & (chance > LEAST_CHANCE / 30)
+        spans = spans.take(rows[(chance > LEAST_CHANCE) | among_best])
+        likeness, precedent = self._precedents.find(context, survey.kin, spans)
+        return Shortlist(spans.adding(likeness | self._cues.ask(context, spans.start, spans.type)), precedent)
 
+    def in_document(self, survey: Survey, spans: Spans, weights: Weights) -> Evidence:
+        return self._habits.ask(survey.context.layout, survey.kin, spans, weigh(spans.evidence, weights))
 
-def shortlist(layout: Layout, spans: Spans, score: Floats) -> Ints:
-    rows = np.flatnonzero(score > LEAST_SCORE)
-    spans, score = Spans(spans.start[rows], spans.end[rows], spans.type[rows], {}), score[rows]
-    chance = share_among_rivals(spans, score)
-    field = numbered(mix(layout.document[spans.start], spans.type))
-    return rows[(chance > LEAST_CHANCE) | (ranks(field, score) < KEPT_PER_TYPE) & (chance > LEAST_CHANCE / 30)]
-
-
-def weigh(evidence: Evidence, weights: Mapping[str, float]) -> Floats:
-    return sum(np.float32(weight) * evidence.get(name, 1) for name, weight in weights.items())
+    def chances(self, survey: Survey, spans: Spans, second_look: Weights, in_document: Weights) -> Floats:
+        """The weighed evidence, held back where the sources vote against a span or nothing anchors it."""
+        layout, alone = survey.context.layout, spans.evidence
+        together = self.in_document(survey, spans, second_look)
+        chance = self._votes.limit(survey.context, survey.kin, spans, sigmoid(weigh(together, in_document)))
+        related = survey.kin.same_cluster[layout.document[spans.start]]
+        no_precedent = alone["like_precedent"] < np.where(related, PRECEDENT_IN_CLUSTER, PRECEDENT_ELSEWHERE)
+        has_caption = layout.caption[layout.line[spans.start]] >= 0
+        strange_row = has_caption & (alone["lacks_row"] > 0.3) & (alone["like_row"] < 0.1)
+        adrift = no_precedent & (self._habits.documents[spans.type] < FEW_DOCUMENTS) | strange_row
+        value = numbered(value_keys(layout, spans.start, spans.end, spans.type))
+        anchored_elsewhere = group_max(value, chance * ~adrift, len(spans))[value] >= SURE_ECHO
+        return np.where(adrift & ~anchored_elsewhere, chance / 2, chance)

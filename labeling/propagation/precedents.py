@@ -9,10 +9,12 @@ from labeling.propagation.arrays import Floats, Ints, KeyIndex, changes, mix, nu
 from labeling.propagation.context import Context
 from labeling.propagation.kinship import Kin
 from labeling.propagation.lessons import Lessons
-from labeling.propagation.tagger import Evidence, Spans
+from labeling.propagation.spans import Evidence, Spans
 
 UNITS_COMPARED = 10
 WORDINGS_PER_TYPE = 300
+LABELS_COMPARED = 100
+LEAST_LIKENESS = 0.3
 # Each clue is a row number, a key, a word and a weight.
 Clues = tuple[Ints, Ints, Ints, Floats]
 
@@ -57,7 +59,10 @@ class Precedents:
 
         line = layout.line[start]
         wording = mix(
-            lessons.type, *sources.left(start, 4), *sources.right(end - 1, 2), pick(layout.line_key, layout.caption[line])
+            lessons.type,
+            *sources.left(start, 4),
+            *sources.right(end - 1, 2),
+            pick(layout.line_key, layout.caption[line]),
         )
         _, first, uses = np.unique(wording, return_index=True, return_counts=True)
         first, uses = np.sort(first), uses[np.argsort(first)]
@@ -66,6 +71,29 @@ class Precedents:
         family = kin.family[layout.document[start]]
         _, first = np.unique(mix(wording, family), return_index=True)
         self._in_family = Shelf(first, mix(lessons.type, family), weighted)
+        self._wording = wording
+        keys, self._own_label = np.unique(mix(wording, layout.document[start]), return_index=True)
+        self._own_labels = KeyIndex(keys)
+
+        # How closely each type's labels resemble those of other documents tells which clues to insist on.
+        sample = np.flatnonzero(
+            ranks(lessons.type, -ranks(mix(lessons.type, layout.document[start]), np.zeros(len(start))))
+            < LABELS_COMPARED
+        )
+        chosen = np.isin(np.arange(len(start)), sample)
+        clues = [(rows[chosen[rows]], keys[chosen[rows]]) for rows, keys, _ in weighted]
+        types, document = lessons.type[sample], layout.document[start]
+        compared = np.bincount(types, minlength=lessons.type_count)
+        has_peer = (
+            np.bincount(numbered(mix(types, document[sample])))[numbered(mix(types, document[sample]))]
+            < compared[types]
+        )
+        self._typical = []
+        for matches in Shelf(sample, lessons.type, weighted).match(lessons.type, clues):
+            at_best = np.bincount(types, _best(matches)[0][sample], lessons.type_count) / np.maximum(compared, 1)
+            matches.data *= document[matches.tocoo().row] != document[matches.indices]
+            totals = np.bincount(types, _best(matches)[0][sample] * has_peer, lessons.type_count)
+            self._typical.append((totals + 0.8 * at_best) / (np.bincount(types, has_peer, lessons.type_count) + 1))
 
     def find(self, context: Context, kin: Kin, spans: Spans) -> tuple[Evidence, Ints]:
         """How well the best labels match, and for each span the best label's number, or -1."""
@@ -84,10 +112,19 @@ class Precedents:
             f"like_{name}": np.maximum(_best(one)[0], _best(other)[0])
             for name, one, other in zip(names, anywhere, in_family, strict=True)
         }
+        for name, typical in zip(names, self._typical, strict=True):
+            evidence[f"lacks_{name}"] = np.maximum(typical[spans.type] - evidence[f"like_{name}"], 0)
         (general, label), (own, own_label) = (_best(sum(sides[1:], sides[0])) for sides in (anywhere, in_family))
         evidence["like_precedent"] = np.maximum(general, own)
-        evidence["like_family"] = own * kin.likeness[document]
-        return evidence, np.where(own >= 0.8 * general, own_label, label)
+        evidence["like_family"] = own * kin.closeness[document]
+        evidence["lacks_precedent"] = np.maximum(1 - evidence["like_precedent"], 0)
+        label = np.where(own >= 0.8 * general, own_label, label)
+        label[evidence["like_precedent"] < LEAST_LIKENESS] = -1
+        # Labels in the same wording stand for each other, so name the one in the nearest source.
+        nearest = self._own_labels.find(mix(self._wording[label], kin.source[document]))
+        return evidence, np.where(
+            (label >= 0) & (nearest < self._own_labels.size), np.append(self._own_label, -1)[nearest], label
+        )
 
 
 def _best(matches: sparse.csr_array) -> tuple[Floats, Ints]:
@@ -115,7 +152,9 @@ def _surroundings(context: Context, start: Ints, end: Ints) -> Iterator[tuple[st
 def _in_reading_order(context: Context, units: Ints, direction: int) -> Clues:
     steps = np.arange(1, UNITS_COMPARED + 1)
     others = np.clip(units[:, None] + direction * steps, 0, len(context.symbol) - 1)
-    rows, step = np.nonzero((context.stretch[others] == context.stretch[units, None]) & (abs(others - units[:, None]) == steps))
+    rows, step = np.nonzero(
+        (context.stretch[others] == context.stretch[units, None]) & (abs(others - units[:, None]) == steps)
+    )
     symbols = context.symbol[others[rows, step]]
     close = step < 4
     keys = np.concatenate([mix(symbols, 0), mix(symbols[close], step[close] + 1)])

@@ -13,7 +13,6 @@ from clustering.rows import in_batches
 from labeling import workflow
 from labeling.lookup import passage_flags
 from labeling.models import Proposal, SlotConflict
-from labeling.propagation.conflicts import find_conflicts
 from labeling.propagation.engine import Propagator
 from labeling.propagation.loading import DOCUMENTS_PER_BATCH, Entry, Holdings
 from labeling.propagation.sampling import sample_for_vocabulary, sources_for_cluster, sources_for_project
@@ -82,13 +81,7 @@ def _label(
 
 def _conflicts(project: Project, propagator: Propagator, finished: set[int]) -> list[SlotConflict]:
     rows = []
-    for model in propagator.models:
-        readings = {case.id: case.filing.reading for case in model.lessons.layout.cases}
-        for slot, one, other in find_conflicts(model.sources, model.lessons, finished):
-            row = SlotConflict(project=project, slot=slot)
-            for prefix, ((document_id, start, end), type_id, votes) in (("", one), ("other_", other)):
-                values = {"document_id": document_id, "start": start, "end": end, "entity_type_id": type_id}
-                for name, value in (values | {"text": readings[document_id].text(start, end), "votes": votes}).items():
-                    setattr(row, prefix + name, value)
-            rows.append(row)
+    for slot, one, other in propagator.conflicts(finished):
+        fields = one._asdict() | {f"other_{name}": value for name, value in other._asdict().items()}
+        rows.append(SlotConflict(project=project, slot=slot, **fields))
     return rows

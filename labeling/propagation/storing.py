@@ -103,7 +103,9 @@ class Run:
     def _replace(self, ids: list[int], rows: list[tuple[tuple[Any, ...], Rows, Rows]]) -> None:
         proposals = [row for _, of_document, _ in rows for row in of_document]
         passages = [row for _, _, of_document in rows for row in of_document]
-        self._check_references({row[-3] for row in proposals}, {row[1] for row in proposals} | {r[-2] for r in passages})
+        self._check_references(
+            {row[-3] for row in proposals}, {row[1] for row in proposals} | {r[-2] for r in passages}
+        )
         Proposal.objects.filter(document__in=ids).delete()
         UnknownPassage.objects.filter(document__in=ids).delete()
         insert_rows(Propagation, ("document", "reading", "known", "run", "digest"), (row[0] for row in rows), key=1)
@@ -112,6 +114,9 @@ class Run:
 
     def _check_references(self, document_ids: set[int | None], type_ids: set[int | None]) -> None:
         """Deleting a source or a type queues another pass, so this one can stop."""
-        for rows, ids in ((self.project.documents, document_ids - {None}), (self.project.entity_types, type_ids - {None})):
+        for rows, ids in (
+            (self.project.documents, document_ids - {None}),
+            (self.project.entity_types, type_ids - {None}),
+        ):
             if rows.filter(pk__in=ids).count() < len(ids):
                 raise Superseded

@@ -48,7 +48,8 @@ class Chain:
     def __init__(self, levels: Sequence[Ints], outcomes: Ints, tried: Flags, group: Ints) -> None:
         self.tallies = [Tally(keys, outcomes, tried, group) for keys in levels]
 
-    def chance(self, levels: Sequence[Ints], key_of_row: Ints, types: Ints, chance: Floats) -> Floats:
+    def chance(self, levels: Sequence[Ints], key_of_row: Ints, types: Ints, prior: Floats | float) -> Floats:
+        chance = np.asarray(prior, np.float32)
         for tally, keys in zip(self.tallies, levels, strict=True):
             hits, trials = tally.counts(keys, key_of_row, types)
             chance = (hits + chance) / (trials + 1)

@@ -29,7 +29,11 @@ def closing(context: Context, tokens: Ints) -> list[Ints]:
 def word(context: Context, tokens: Ints) -> list[Ints]:
     layout = context.layout
     looks = mix(layout.outline[tokens], layout.stock[tokens] > 1, context.is_wording[tokens])
-    return [looks, mix(looks, layout.shape[tokens], layout.commonness[tokens]), mix(layout.word[tokens], layout.shape[tokens])]
+    return [
+        looks,
+        mix(looks, layout.shape[tokens], layout.commonness[tokens]),
+        mix(layout.word[tokens], layout.shape[tokens]),
+    ]
 
 
 def before(context: Context, tokens: Ints) -> list[Ints]:

@@ -15,5 +15,7 @@ class Command(ProjectCommand):
         counts = propagate_project(project, progress)
         if not counts["sources"]:
             return Outcome("No document has labels yet. Label one in 'annexa serve', or run 'annexa import'.", counts)
-        summary = "Propagated {propagated:,} labels and suggested {suggested:,} more. Documents learnt from: {sources:,}."
+        summary = (
+            "Propagated {propagated:,} labels and suggested {suggested:,} more. Documents learnt from: {sources:,}."
+        )
         return Outcome(summary.format(**counts), counts)
