@@ -31,7 +31,7 @@ def main(home: Path) -> None:
     filters += [f"cluster={cluster.pk}" for cluster in project.clusters.order_by("-size")[:1]]
     filters += [f"entity_type={entity_type.pk}" for entity_type in project.entity_types.all()[:1]]
     reads = ["documents/", "documents/?q=société", "documents/?page=700", "clusters/", "subclusters/", "near-merges/"]
-    reads += ["queue/", "jobs/", *(f"documents/{document.pk}/{part}/" for part in ("tokens", "labels"))]
+    reads += ["status/", "queue/", "jobs/", *(f"documents/{document.pk}/{part}/" for part in ("tokens", "labels"))]
     addresses = [f"/p/{project.pk}/documents/?{each}" for each in filters]
     addresses += [f"/p/{project.pk}/upload/", f"/p/{project.pk}/documents/{document.pk}/pages/"]
     addresses += [f"/api/v1/projects/{project.pk}/{each}" for each in reads]

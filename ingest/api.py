@@ -86,7 +86,7 @@ class TokenSerializer(serializers.Serializer):
 class PageSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     kind = serializers.ChoiceField([kind.value for kind in PageKind])
-    source = serializers.CharField(help_text="text or ocr")
+    source = serializers.ChoiceField(["text", "ocr"])  # type: ignore[assignment]
     language = serializers.CharField(allow_blank=True)
     width = serializers.FloatField(help_text="In points.")
     height = serializers.FloatField()

@@ -19,7 +19,7 @@ ORIGINAL_GONE = "The stored copy of this file is gone. Add the file again."
 
 def store_original(project: Project, file: IO[bytes]) -> tuple[str, str]:
     """Returns the hash and the name in the storage."""
-    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
     name = f"{project.folder}/originals/{sha256[:2]}/{sha256}"
     size = file.seek(0, 2)
     if default_storage.exists(name) and default_storage.size(name) == size:

@@ -49,7 +49,7 @@ class _Run:
     def __init__(self, project: Project, progress: Progress) -> None:
         self.project, self.progress = project, progress
         self.read = self.refused = 0
-        self.waiting = project.documents.waiting().count()
+        self.waiting = self.total = project.documents.waiting().count()
         self.in_hand: dict[int, tuple[Document, ExitStack]] = {}
         self.unstored: list[tuple[Document, PackedFiling]] = []
         self.started = self.stored_at = time.monotonic()
@@ -123,8 +123,9 @@ class _Run:
 
     def tick(self, under_way: float) -> None:
         self.store_when_due()
-        total = max(self.read + self.refused + self.waiting, 1)
-        done = min(self.read + self.refused + len(self.unstored) + under_way, total)
+        # What other processes read counts as done, and what is uploaded meanwhile adds to the total.
+        total = self.total = max(self.total, self.read + self.refused + self.waiting)
+        done = min(total - self.waiting + len(self.unstored) + under_way, total)
         if total < _FEW_FILES:
             # A count of a few long scans would stand still for minutes, and tell nothing of the time left.
             self.progress(int(100 * done / total), 100, "Reading, in percent")

@@ -92,7 +92,7 @@ class Endpoint:
         if not self.paged:
             return Response(self.answer(result, context=context).data, self.status)
         pages = Pages()
-        shown = pages.paginate_queryset(result, request)
+        shown: Any = pages.paginate_queryset(result, request)
         return pages.get_paginated_response(self.answer(shown, many=True, context=context).data)
 
     def as_method(self, tag: str) -> Callable[..., HttpResponseBase]:

@@ -69,7 +69,8 @@ def forget_unmatched_rows(project: Project) -> int:
     return project.metadata_rows.filter(document=None).delete()[0]
 
 
-def _copy_to_documents(project: Project, document_ids: Collection[int | None]) -> None:
+def _copy_to_documents(project: Project, touched: Collection[int | None]) -> None:
+    document_ids = list(filter(None, touched))
     documents = list(Document.objects.select_for_update().filter(pk__in=document_ids).order_by("pk"))
     rows = {row.document_id: row for row in MetadataRow.objects.filter(document__in=document_ids)}
     for document in documents:

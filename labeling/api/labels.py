@@ -205,7 +205,7 @@ def flag_document(call: Call, document_id: int) -> None:
     flags.flag_document(call.project, call.user, read_document(call, document_id), call.body["reason"])
 
 
-@endpoint(Role.REVIEWER, JobSerializer, status=202)
+@endpoint(Role.MANAGER, JobSerializer, status=202)
 def propagate(call: Call) -> Job:
     """Propagate from all finished documents
 

@@ -1,3 +1,4 @@
-from labeling.api import documents, entity_types, labels, queue, transfers
+from labeling.api import documents, entity_types, figures, labels, queue, transfers
 
-urlpatterns = [pattern for part in (documents, queue, entity_types, labels, transfers) for pattern in part.urlpatterns]
+_PARTS = (figures, documents, queue, entity_types, labels, transfers)
+urlpatterns = [pattern for part in _PARTS for pattern in part.urlpatterns]

@@ -61,7 +61,7 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
     if request.headers.get("HX-Target") == "found":
         return render(request, "labeling/documents/_found.html", context)
     clusters = list(project.clusters.order_by("-size", "pk")[:CLUSTERS_ON_OFFER])
-    if cluster not in [None, *(offered.pk for offered in clusters)]:
+    if cluster and all(cluster != offered.pk for offered in clusters):
         clusters += project.clusters.filter(pk=cluster)
     codes = project.documents.read().exclude(language="").values_list("language", flat=True).distinct()
     context |= {

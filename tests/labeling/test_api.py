@@ -93,6 +93,7 @@ def test_text_is_unknown_until_it_is_checked(api, project, document):
     assert api.post(path + "finish/", confirm=[[9, 2]], **on_reading).status_code == 400
     api.post(path + "finish/", **on_reading)
     assert api.get(path + "labels/").json()["unknown"] == [] and api.get(path).json()["standing"] == "finished"
+    assert api.get("status/").json()["counts"]["finished"] == 1 and api.get("audit/").json()["overall"] is None
 
 
 def test_two_people_get_different_documents_and_no_blind_work(api, project, annotator, document):
