@@ -2,7 +2,6 @@ import io
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.core.management import call_command
 from django.urls import reverse
 from pdf2image import convert_from_bytes
@@ -11,12 +10,14 @@ from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
 
 from annexa.models import Role
+from ingest.reading import Filing, Page, Reading, Token
 from labeling.annotation.entity_types import add_starter_types, create_type, queue_again
 from labeling.annotation.lifecycle import finish_document
 from labeling.models import Annotation, Edit, Flag, Label, QueueEntry
+from tests.browser.accessibility import serious_faults
 from tests.browser.workspace import Workspace
 from tests.labeling.annotation.annex import ANNEX, Annex
-from tests.samples import run_jobs
+from tests.samples import add_document, run_jobs
 
 FILLER = "\n".join(["These accounts follow the usual rules."] * 40)
 
@@ -39,15 +40,6 @@ def open_workspace(page_of):
 
 def texts(annex):
     return [text for _, text, _ in annex.labels()]
-
-
-def serious_faults(page):
-    found = Axe().run(page).response["violations"]
-    return [
-        (fault["id"], [node["html"] for node in fault["nodes"]])
-        for fault in found
-        if fault["impact"] in ("serious", "critical")
-    ]
 
 
 def accounts_pdf():
@@ -104,6 +96,7 @@ def test_every_gesture_lands_on_the_right_words(project, annotator, open_workspa
     x, y = desk.point(annex.at("412")[0], 1.5)
     page.mouse.move(x, y + 8)
     page.mouse.up()
+    desk.click("3,775")
     page.keyboard.up("Alt")
     desk.press("w")
     desk.saved()
@@ -114,7 +107,7 @@ def test_every_gesture_lands_on_the_right_words(project, annotator, open_workspa
         ("Company", "Ferzen Holding"),
     ]
     assert [text for name, text, _ in annex.labels() if name == "Accounting category"] == ["1,250", "4,300", "860"]
-    assert [text for name, text, _ in annex.labels() if name == "Workforce"] == ["980", "3,775", "412"]
+    assert [text for name, text, _ in annex.labels() if name == "Workforce"] == ["980", "412"]
 
     desk.click("Tom")
     page.locator('.handle[data-side="start"]').hover()
@@ -385,3 +378,21 @@ def test_pages_load_as_they_come_near_and_sharpen_with_the_zoom(project, annotat
     desk.press("End")
     expect(desk.page.locator('.sheet[data-page="30"]')).to_have_attribute("data-image", "shown")
     assert images.count() <= 8
+
+
+def test_a_cell_that_wraps_is_one_label_in_a_column(project, annotator, annex, open_workspace):
+    cells = [
+        ("Molitor Bau", 0.1, 0.1),
+        ("40", 0.5, 0.1),
+        ("Ferzen Steel", 0.1, 0.14),
+        ("Works", 0.1, 0.156),
+        ("25", 0.5, 0.15),
+    ]
+    tokens = [Token(text, 1, (x, y, x + 0.1, y + 0.014), line) for line, (text, x, y) in enumerate(cells)]
+    table = Annex(
+        add_document(project, "table.pdf", Filing(Reading.from_tokens([Page(1, 595, 842)], tokens), ["annex"]))
+    )
+    desk = open_workspace(annotator, table)
+    desk.press("ArrowRight", "Shift+T", "c")
+    desk.saved()
+    assert texts(table) == ["Molitor Bau", "Ferzen Steel Works"]

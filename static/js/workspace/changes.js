@@ -33,7 +33,7 @@ export function obstacle(work, label, replacing) {
 /** New labels overrule the proposals under them, and accept one that says the same. */
 export function put(work, labels, replacing) {
   const { removed = [], rejected = [] } = replacing ? remove(work, replacing) : {};
-  const overruled = labels.flatMap((label) => work.marksUnder(label)).filter(isUndecided);
+  const overruled = labels.flatMap((label) => work.marksUnder(label)).filter((mark) => isUndecided(mark) && work.editable.includes(mark.type));
   const rejections = new Map([...rejected, ...overruled.map(row)].map((key) => [String(key), key]));
   const added = labels.map((label) => {
     const same = work.marksByKey.get(keyOf(label));

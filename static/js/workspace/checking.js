@@ -50,9 +50,10 @@ export class Checking {
     const types = work.editable.length ? work.editable : work.types.map((type) => type.id);
     const checkedByType = types.map((type) => work.checked.get(type));
     const anyChecked = union(...checkedByType);
-    // A suggestion that was left undecided leaves a hole, but no more to read.
-    const besideChecked = ({ start, end }) => overlaps(anyChecked, start - 1, end + 1);
-    const holes = work.proposals.filter(besideChecked).map(rangeOf);
+    // A suggestion that was undecided when its section was checked leaves a hole, but no more to read.
+    const rejected = [...work.rejections].map((key) => key.split(",").slice(1).map(Number));
+    const marked = [...work.marks.filter((mark) => mark.status !== "own" || mark.accepted).map(rangeOf), ...rejected];
+    const holes = marked.filter(([start, end]) => overlaps(anyChecked, start - 1, end + 1) && !overlaps(anyChecked, start, end));
     const everything = [[0, tokens.length]];
     const unchecked = subtract(union(...checkedByType.map((checked) => subtract(everything, checked))), holes);
     const annex = tokens.lines.filter((line) => document.pages[line.page - 1].kind === "annex").map(rangeOf);

@@ -28,7 +28,7 @@ export function dock(desk) {
       request(path).then((excerpt) => excerpts.set(path, excerpt) && desk.redraw(), () => null);
     }
     const excerpt = excerpts.get(path);
-    return excerpt && [`: …${excerpt[0].slice(-32)} `, el("mark", {}, excerpt[1]), ` ${excerpt[2]}…`];
+    return excerpt && [`: …${excerpt[0].split(" ").slice(-5).join(" ")} `, el("mark", {}, excerpt[1]), ` ${excerpt[2]}…`];
   }
 
   function forMark(mark) {

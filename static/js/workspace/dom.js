@@ -30,7 +30,9 @@ export const typeName = (type) => el("span.type", { style: `--type: ${type.colou
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-export const quote = (text, most = 60) => `“${text.length > most ? `${text.slice(0, most - 1)}…` : text}”`;
+export const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text);
+
+export const quote = (text, most = 60) => `“${shorten(text, most)}”`;
 
 /** Show a dialog, and resolve to the value of the button that closes it. */
 export function answerOf(dialog) {

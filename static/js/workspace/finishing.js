@@ -2,7 +2,7 @@
 import { toast } from "../toast.js";
 import { ask } from "./ask.js";
 import * as changes from "./changes.js";
-import { answerOf, byId, count, el, fill, quote } from "./dom.js";
+import { answerOf, byId, count, el, fill, quote, shorten } from "./dom.js";
 import { mayEdit } from "./labeling.js";
 import { outbox } from "./outbox.js";
 import { intersect, overlaps, rangeOf, subtract, union } from "./ranges.js";
@@ -133,7 +133,7 @@ export function reopen(desk) {
 
 export async function flag(desk) {
   const { tokens, selection: { only }, document } = desk;
-  const about = only ? { page: tokens.page[only[0]], quote: tokens.text(...only).slice(0, 500) } : {};
+  const about = only ? { page: tokens.page[only[0]], quote: shorten(tokens.text(...only), 500) } : {};
   let [text, note] = ["", only ? `About ${quote(about.quote)} on page ${about.page}.` : "Select words first to point at them."];
   while ((text = await ask({ title: "Flag for a reviewer", note, label: "Comment", action: "Flag", text }))) {
     const trouble = await request(`${document.id}/flag/`, { comment: text, ...about }).then(() => null, (trouble) => trouble);

@@ -16,9 +16,9 @@ let zoom = Number(localStorage.getItem("annexa-zoom")) || 1;
 
 const widthOf = (page) => Math.round(zoom * Math.min(stage.clientWidth - MARGINS, page.width * MOST_PIXELS_A_POINT));
 
-export function imageOf(page) {
-  return `${page.image}&width=${Math.ceil((widthOf(page) * devicePixelRatio) / IMAGE_WIDTH_STEP) * IMAGE_WIDTH_STEP}`;
-}
+const pixelsFor = (page) => Math.ceil((widthOf(page) * devicePixelRatio) / IMAGE_WIDTH_STEP) * IMAGE_WIDTH_STEP;
+
+export const imageOf = (page) => `${page.image}&width=${pixelsFor(page)}`;
 
 export class Pages {
   #desk;
@@ -189,10 +189,10 @@ export class Pages {
 
   #load(sheet) {
     const { image, page, element } = sheet;
-    if (this.#desk.signal.aborted || (image.hasAttribute("src") && sheet.loadedFor >= widthOf(page))) return null;
-    if (image.getAttribute("src") !== imageOf(page)) image.src = imageOf(page);
+    if (this.#desk.signal.aborted || (image.hasAttribute("src") && sheet.pixels >= pixelsFor(page))) return null;
+    image.src = imageOf(page);
     if (element.dataset.image === "failed") delete element.dataset.image;
-    sheet.loadedFor = widthOf(page);
+    sheet.pixels = pixelsFor(page);
     return image.decode().catch(() => null);
   }
 }

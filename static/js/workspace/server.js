@@ -14,7 +14,7 @@ export class Trouble extends Error {
 }
 
 const signedOut = () => new Trouble("signed-out", "Your sign-in has expired.");
-const offline = () => new Trouble("offline", "The server does not answer.");
+const offline = (cause) => new Trouble("offline", cause ?? "The server does not answer.");
 
 /** `path` is relative to the project's workspace. With a body, the request is a POST. */
 export async function request(path, body) {
@@ -30,7 +30,7 @@ export async function request(path, body) {
   if (status === 200 && content !== undefined) return content;
   if (status === 401) throw signedOut();
   if (status === 500) throw new Trouble("broken", content?.error ?? "The server ran into an error.");
-  if (status < 400 || status > 500 || status === 429) throw offline();
+  if (status < 400 || status > 500 || status === 429) throw offline(content?.error);
   const cause = status === 404 ? "This document is no longer there for you." : `The server said no (${status}).`;
   throw new Trouble("refused", content?.error ?? cause);
 }

@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from annexa.errors import Conflict, Refusal
@@ -76,3 +78,15 @@ def test_a_late_type_is_unknown_until_someone_looks_for_it(project, annex, annot
     assert annex.unknown("Role") == ["Balance sheet form 101"]
     assert annex.annotation.user == annotator
     assert take_next(project, colleague) is None
+
+
+def test_people_who_ask_at_the_same_moment_get_different_documents(project, queue, member, transactional_db):
+    def take(user):
+        try:
+            return take_next(project, user).document.name
+        finally:
+            connection.close()
+
+    users = [member(name, Role.ANNOTATOR) for name in ("first", "second", "third")]
+    with ThreadPoolExecutor(3) as threads:
+        assert sorted(threads.map(take, users)) == ["0.pdf", "1.pdf", "2.pdf"]
