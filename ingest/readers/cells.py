@@ -19,8 +19,9 @@ def find_cells(rows: list[list[Line]], rules: list[Rule], drawn_in_order: bool) 
     cell_of: dict[Line, list[Line]] = {}
     cells = []
     for number, row in enumerate(rows):
+        may_wrap = number > 0 and not table.values_part(number - 1, number)
         for line in row:
-            upper = table.line_above(line, number)
+            upper = table.line_above(line, number) if may_wrap else None
             if upper and cell_of[upper][-1] is upper and table.wraps(cell_of[upper], line):
                 cell_of[line] = cell_of[upper]
                 cell_of[line].append(line)
@@ -30,8 +31,8 @@ def find_cells(rows: list[list[Line]], rules: list[Rule], drawn_in_order: bool) 
     return cells
 
 
-def _stacked(upper: Line, lower: Line) -> bool:
-    return upper.x0 < lower.x1 and lower.x0 < upper.x1
+def _overlapping(row: list[Line], line: Line) -> list[Line]:
+    return [other for other in row if other.x0 < line.x1 and line.x0 < other.x1]
 
 
 def _is_amount(line: Line) -> bool:
@@ -44,7 +45,7 @@ class _Table:
         self.level_rules = [rule for rule in rules if rule[2] - rule[0] > rule[3] - rule[1]]
         self.upright_rules = [rule for rule in rules if rule[2] - rule[0] <= rule[3] - rule[1]]
         self.drawn_in_order = drawn_in_order
-        self.amounts = [[line for line in row if _is_amount(line)] for row in rows]
+        self.amounts = [[line for line in row if _is_amount(line)] if len(row) > 1 else [] for row in rows]
         for number, row in enumerate(rows):
             for line in row:
                 line.row = number
@@ -54,14 +55,16 @@ class _Table:
         for row in reversed(self.rows[max(number - 4, 0) : number]):
             if line.middle - row[0].middle > 3 * line.size:
                 break
-            if above := [upper for upper in row if _stacked(upper, line)]:
-                alone = len(above) == 1 and sum(_stacked(above[0], lower) for lower in self.rows[number]) == 1
+            if above := _overlapping(row, line):
+                alone = len(above) == 1 and len(_overlapping(self.rows[number], above[0])) == 1
                 return above[0] if alone else None
         return None
 
     def wraps(self, cell: list[Line], lower: Line) -> bool:
         upper = cell[-1]
-        if self._values_part(cell, lower) or self._rule_parts(upper, lower):
+        if self.values_part(cell[0].row, lower.row) or self._rule_parts(upper, lower):
+            return False
+        if _is_amount(upper) and _is_amount(lower):
             return False
         if self._boxed_together(upper, lower):
             return True
@@ -79,19 +82,25 @@ class _Table:
             return False
         if last in _UNFINISHED or (last.islower() and len(last) <= 4 and is_common_word(last)):
             return True
-        if upper.bold != lower.bold:
+        if self.drawn_in_order and upper.bold != lower.bold:  # a scan's weights are only estimates
             return False
         both_full = len(upper_row) == len(lower_row) > 1
-        if lower.words[0][0].islower() and not (both_full and upper.words[0][0].islower() and len(cell) == 1):
+        if "".join(lower.words[:2]).lstrip("(")[:1].islower() and not (
+            both_full and upper.words[0][0].islower() and len(cell) == 1
+        ):
             return True
         return (
             lower.has_words and not both_full and (self._beside_one_row(upper, lower) or self._overflows(upper, lower))
         )
 
-    def _values_part(self, cell: list[Line], lower: Line) -> bool:
+    def values_part(self, first_row: int, last_row: int) -> bool:
         """Figures don't wrap: two in one column are in different rows of the table."""
-        above = [amount for row in self.amounts[cell[0].row : lower.row] for amount in row]
-        return any(_stacked(amount, other) for amount in self.amounts[lower.row] for other in above)
+        for amount in self.amounts[last_row]:
+            for row in self.amounts[first_row:last_row]:
+                for other in row:
+                    if amount.x0 < other.x1 and other.x0 < amount.x1:
+                        return True
+        return False
 
     def _rules_across(self, line: Line) -> Iterator[float]:
         x = (line.x0 + line.x1) / 2

@@ -30,9 +30,14 @@ def read_digital_page(document: pypdfium2.PdfDocument, number: int) -> Reading |
         drawings = read_drawings(source, frame)
         upright = [draft for draft in layer.drafts if draft.stream[0] == Stream.BODY]
         page = max(upright, key=len).pages[0] if upright else turn_page(unturned, rotation)
+        if page.turn:
+            # PDFium sorts a line's pieces from the displayed page's left, which breaks words that run another way.
+            source.set_rotation((rotation + page.turn) % 360)
+            layer = read_text_layer(source.get_textpage(), frame, unturned)
+            source.set_rotation(rotation)
         reading = lay_out(page, layer.drafts, turn_boxes(drawings.rules, page.turn + rotation))
         needs_ocr = _lacks_text(layer, drawings, len(reading)) or _has_text_in_pictures(
-            source, turn_boxes(drawings.pictures, rotation), turn_boxes(reading.box, -page.turn)
+            source, drawings, turn_boxes(reading.box, -page.turn)
         )
     return Unread(number, layer.drafts, reading) if needs_ocr else reading
 
@@ -70,24 +75,28 @@ def _with_fields_printed(document: pypdfium2.PdfDocument, number: int) -> pypdfi
 
 
 def _lacks_text(layer: TextLayer, drawings: Drawings, tokens: int) -> bool:
-    """Whether text was left out as garbage, or may be drawn as curves or as many small pictures."""
+    """Whether text was left out as garbage, or there is none and yet something is drawn."""
     if not tokens:
         return bool(layer.untrusted or drawings.curve_segments or len(drawings.pictures))
-    return layer.untrusted >= min(tokens / 20, 12) or drawings.curve_segments > 2000 + 40 * tokens
+    return layer.untrusted >= min(tokens / 20, 12)
 
 
-def _has_text_in_pictures(source: pypdfium2.PdfPage, pictures: Boxes, written: Boxes) -> bool:
-    if not len(pictures):
-        return False
+def _has_text_in_pictures(source: pypdfium2.PdfPage, drawings: Drawings, written: Boxes) -> bool:
+    """`written` has the boxes of the digital tokens, on the page as a viewer shows it."""
+    pictures = turn_boxes(drawings.pictures, source.get_rotation())
     areas = (pictures[:, 2:] - pictures[:, :2]).prod(axis=1)
-    centres = (written[:, :2] + written[:, 2:]) / 2
+    # Letters drawn as curves, or a scan stored in pieces.
+    if drawings.curve_segments > 500 + 40 * len(written) or (len(pictures) > 3 and areas.sum() > 0.6 > 2 * areas.max()):
+        pictures, areas = np.vstack([pictures, np.array([0, 0, 1, 1], np.float32)]), np.append(areas, 1)
+    large = (pictures[:, 2] - pictures[:, 0] >= _NARROWEST_PICTURE) & (areas >= _SMALLEST_PICTURE)
+    if not large.any():
+        return False
+    pictures, centres = pictures[large], (written[:, :2] + written[:, 2:]) / 2
     over = ((centres >= pictures[:, None, :2]) & (centres <= pictures[:, None, 2:])).all(axis=2)
-    is_background = over @ (written[:, 2:] - written[:, :2]).prod(axis=1) >= 0.08 * areas
-    wide = pictures[:, 2] - pictures[:, 0] >= _NARROWEST_PICTURE
-    candidates = pictures[wide & (areas >= _SMALLEST_PICTURE) & ~is_background]
-    if not len(candidates):
+    is_background = over @ (written[:, 2:] - written[:, :2]).prod(axis=1) >= 0.08 * areas[large]
+    if is_background.all():
         return False
     # Imported here because it brings in SciPy, which most filings never need.
     from ingest.readers.pictures import shows_text
 
-    return shows_text(source, candidates, written)
+    return shows_text(source, pictures[~is_background], written)

@@ -1,6 +1,7 @@
 """Opens a PDF or an image file, or says why it cannot be read."""
 
 import math
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -60,24 +61,32 @@ def _ends_properly(path: Path) -> bool:
 
 @contextmanager
 def open_pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
-    try:
-        with closing(pypdfium2.PdfDocument(path)) as document:
-            # PDFium makes what it can of a cut file, which would lose pages without a word.
-            if not pdfium.FPDF_DocumentHasValidCrossReferenceTable(document) and not _ends_properly(path):
-                raise Unreadable(_CUT_SHORT)
-            _check_page_count(len(document))
+    # Given a path, pypdfium2 blames a file without pages for the error of the file before it.
+    handle = pdfium.FPDF_LoadDocument(os.fsencode(path), None)
+    if not handle:
+        raise _failure(path, pdfium.FPDF_GetLastError())
+    with closing(pypdfium2.PdfDocument(handle)) as document:
+        # PDFium makes what it can of a cut file, which would lose pages without a word.
+        if not pdfium.FPDF_DocumentHasValidCrossReferenceTable(document) and not _ends_properly(path):
+            raise Unreadable(_CUT_SHORT)
+        if len(document) < 1:
+            raise Unreadable("The PDF has no pages.")
+        _check_page_count(len(document))
+        try:
             document.init_forms()
             yield document
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pdfium.FPDF_ERR_PASSWORD:
-            raise Unreadable("The PDF needs a password. Save a copy without one, and add that.") from error
-        if error.err_code == pdfium.FPDF_ERR_SECURITY:
-            raise Unreadable("The PDF is locked by a certificate or by DRM. Add an unprotected copy.") from error
-        if not _ends_properly(path):
-            raise Unreadable(_CUT_SHORT) from error
-        if error.err_code == pdfium.FPDF_ERR_SUCCESS:
-            raise Unreadable("The PDF has no pages.") from error
-        raise Unreadable("The PDF is damaged. If a viewer opens it, print it to a new PDF and add that.") from error
+        except pypdfium2.PdfiumError as error:
+            raise _failure(path, pdfium.FPDF_ERR_PAGE) from error
+
+
+def _failure(path: Path, code: int) -> Unreadable:
+    if code == pdfium.FPDF_ERR_PASSWORD:
+        return Unreadable("The PDF needs a password. Save a copy without one, and add that.")
+    if code == pdfium.FPDF_ERR_SECURITY:
+        return Unreadable("The PDF is locked by a certificate or by DRM. Add an unprotected copy.")
+    if not _ends_properly(path):
+        return Unreadable(_CUT_SHORT)
+    return Unreadable("The PDF is damaged. If a viewer opens it, print it to a new PDF and add that.")
 
 
 @contextmanager

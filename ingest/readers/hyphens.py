@@ -21,7 +21,7 @@ def mend_hyphenation(reading: Reading, pages: set[int]) -> Reading:
     breaks = [at for at in ends if not space[at - 1] and reading.page[at] in pages and _carries_on(reading, at)]
     if not breaks:
         return reading
-    lower = [word.lower() for word in words]
+    lower = list(map(str.lower, words))
     broken = {index for at in breaks for index in (at - 1, at, at + 1)}
     known = {word for index, word in enumerate(lower) if index not in broken}
     compounds = {

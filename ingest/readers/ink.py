@@ -19,7 +19,8 @@ class Ink:
         self.dots_per_point = dots_per_point
         self.grey = np.array(image)
         self.mask = self.grey < _threshold(image)
-        self.rules: Boxes = rub_out_rules(self.grey, self.mask, dots_per_point)
+        self.paper = int(np.median(self.grey[::16, ::16]))
+        self.rules: Boxes = rub_out_rules(self.grey, self.mask, self.paper, dots_per_point)
 
     @cached_property
     def marks(self) -> NDArray[np.float32]:
@@ -46,6 +47,10 @@ class Ink:
     def letters(self) -> NDArray[np.float32]:
         return self._letters[0]
 
+    @cached_property
+    def letter_height(self) -> float:
+        return float(np.median(self.letters[:, 3] - self.letters[:, 1])) if len(self.letters) else 0
+
     @property
     def runs_sideways(self) -> bool:
         across, down = np.abs(self._letters[1]).T
@@ -56,7 +61,7 @@ class Ink:
         if len(self.letters) < 25:
             return 0.0
         x, y = (self.letters[:, 0] + self.letters[:, 2]) / 2, self.letters[:, 3]
-        band = float(np.median(self.letters[:, 3] - self.letters[:, 1]))
+        band = self.letter_height
 
         def sharpness(degrees: float, band: float) -> float:
             levels = (y - x * np.tan(np.radians(degrees))) / (band / 4)

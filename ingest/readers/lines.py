@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 
 import numpy as np
@@ -26,11 +27,8 @@ class Line:
     bold: bool
     tokens: list[int]
     words: list[str]
+    middle: float
     row: int = 0
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
 
     @property
     def has_words(self) -> bool:
@@ -54,8 +52,10 @@ def find_rows(draft: Reading, box: Boxes, upright_rules: Boxes) -> list[list[Lin
     sizes = np.maximum(draft.size[largest], 1).tolist()
     bold = draft.bold[(starts + edges[1:] - 1) // 2].tolist()
     lines = [
-        Line(*corners, size, heavy, list(range(start, end)), draft.words[start:end])  # type: ignore[call-arg]
-        for corners, size, heavy, start, end in zip(bounds.tolist(), sizes, bold, edges, edges[1:], strict=False)
+        Line(x0, top, x1, bottom, size, heavy, list(range(start, end)), draft.words[start:end], (top + bottom) / 2)
+        for (x0, top, x1, bottom), size, heavy, start, end in zip(
+            bounds.tolist(), sizes, bold, edges, edges[1:], strict=False
+        )
     ]
     rows: list[list[Line]] = []
     level = size = -1e9
@@ -65,8 +65,12 @@ def find_rows(draft: Reading, box: Boxes, upright_rules: Boxes) -> list[list[Lin
         else:
             rows.append([line])
             level, size = line.middle, line.size
-        line.row = len(rows) - 1
-    return [_joined(row, upright_rules) if len(row) > 1 else row for row in rows]
+    return [
+        _joined(row, rows[max(number - 2, 0) : number] + rows[number + 1 : number + 3], upright_rules)
+        if len(row) > 1
+        else row
+        for number, row in enumerate(rows)
+    ]
 
 
 def _line_starts(draft: Reading, box: Boxes, upright_rules: Boxes) -> NDArray[np.intp]:
@@ -100,23 +104,37 @@ def _ruled_off(left: NDArray, right: NDArray, y: NDArray, upright_rules: Boxes) 
     return ((x1 >= left) & (x0 <= right) & (top < y) & (y < bottom)).any(axis=0)
 
 
-def _joined(row: list[Line], upright_rules: Boxes) -> list[Line]:
+def _joined(row: list[Line], around: list[list[Line]], upright_rules: Boxes) -> list[Line]:
     """Join what was drawn apart and reads as one line, and a bullet or enumerator with its text."""
     row.sort(key=attrgetter("x0"))
     joined = row[:1]
     for line in row[1:]:
         last = joined[-1]
         gap = (line.x0 - last.x1) / max(last.size, line.size)
+        if gap >= 4:
+            joined.append(line)
+            continue
         # Further along a row, a bare number or a dash is a cell's value.
-        opens = len(joined) == 1 or (len(last.words) > 1 or last.words[0] in "•▪■●◦")
-        if (-0.5 < gap < 0.5 or (0 < gap < 4 and opens and last.is_marker and line.has_words)) and not (
+        opens = len(joined) == 1 or len(last.words) > 1 or last.words[0] in "•▪■●◦"
+        marked = gap > 0 and opens and last.is_marker and line.has_words
+        if (-0.5 < gap < 0.5 or marked or (0 < gap < 2.5 and _is_wide_space(last, line, around))) and not (
             len(upright_rules) and _ruled_off(*np.array([[last.x1], [line.x0], [line.middle]]), upright_rules)[0]
         ):
             if len(line.tokens) > len(last.tokens):
                 last.top, last.bottom, last.size, last.bold = line.top, line.bottom, line.size, line.bold
+                last.middle = line.middle
             last.x1 = max(last.x1, line.x1)
             last.tokens += line.tokens
             last.words += line.words
         else:
             joined.append(line)
     return joined
+
+
+def _is_wide_space(left: Line, right: Line, around: list[list[Line]]) -> bool:
+    """A gap is a paragraph's own when the lines above and below run across it; after a full stop, one is enough."""
+    across = sum(
+        line.x0 < left.x1 and right.x0 < line.x1 and abs(line.middle - left.middle) < 1.6 * left.size
+        for line in chain.from_iterable(around)
+    )
+    return across >= (1 if left.words[-1] in ".,;!?" and right.has_words else 2)

@@ -37,14 +37,14 @@ def garbled_fonts(
     kinds = np.bincount(font * 9 + kind, minlength=fonts * 9).reshape(fonts, 9).tolist()
     words = np.bincount(font[word_start], minlength=fonts).tolist()
     guessed = np.bincount(font[unmapped], minlength=fonts).tolist()
-    garbled = [number for number in range(fonts) if _is_garbled(kinds[number], words[number], guessed[number])]
+    garbled = [n for n in range(fonts) if _is_garbled(kinds[n], words[n], guessed[n], len(code))]
     if 2 * sum(sum(kinds[number]) for number in garbled) > len(code):
         # On such a page, a font with too little text to judge is probably broken too.
         return [number for number in range(fonts) if number in garbled or not _is_prose(kinds[number])]
     return garbled
 
 
-def _is_garbled(kinds: list[int], words: int, guessed: int) -> bool:
+def _is_garbled(kinds: list[int], words: int, guessed: int, on_page: int) -> bool:
     total = sum(kinds)
     if total < 4 or (total < 2.5 * words and total < 200):
         return False  # bullets, check boxes and mathematical signs
@@ -53,7 +53,7 @@ def _is_garbled(kinds: list[int], words: int, guessed: int) -> bool:
     has_no_map = 2 * guessed > total
     return (
         kinds[_NO_CHARACTER] >= 0.1 * total
-        or (strange >= 0.25 * total and (has_no_map or total >= 60))
+        or (strange >= 0.25 * total and (has_no_map or total >= min(60, on_page)))
         or (vowels + consonants >= max(12 if has_no_map else 150, 0.7 * total) and vowels < 0.33 * consonants)
     )
 

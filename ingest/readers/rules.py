@@ -11,14 +11,13 @@ _SHORTEST_LEVEL, _SHORTEST_UPRIGHT, _THICKEST = 30, 24, 3.2  # points
 _STEP = 8  # pixels between the samples along a rule
 
 
-def rub_out_rules(grey: NDArray[np.uint8], ink: Mask, dots_per_point: float) -> Boxes:
+def rub_out_rules(grey: NDArray[np.uint8], ink: Mask, paper: int, dots_per_point: float) -> Boxes:
     """Change both arrays, sparing the strokes that cross a rule, and return where the rules were."""
     ink[[0, -1]] = ink[:, [0, -1]] = False  # so that no run carries on into the next row
     across, down = _Runs(ink), _Runs(np.ascontiguousarray(ink.T))
     thickest = _THICKEST * dots_per_point
     level, level_rules = _rule_pixels(across, _SHORTEST_LEVEL * dots_per_point, thickest)
     upright, upright_rules = _rule_pixels(down, _SHORTEST_UPRIGHT * dots_per_point, thickest)
-    paper = np.median(grey[::16, ::16])
     for found, crossing, flip in ((level, down, True), (upright, across, False)):
         if found.any():
             rows, columns = crossing.mostly_in(found.T)

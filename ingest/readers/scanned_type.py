@@ -1,5 +1,6 @@
 """Makes tokens of OCR's words, measuring the size and weight of their type from the ink."""
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from statistics import median
@@ -14,21 +15,25 @@ from ingest.reading import Page, Reading
 
 # In ems, for a usual text face.
 _CAPITAL, _SMALL, _TAIL = 0.71, 0.5, 0.21
-_SHORT_LETTERS = frozenset("acegmnopqrsuvwxyzç.,:;-_=~«»+")
+_SHORT_LETTERS = frozenset("acegimnopqrsuvwxyzàâäçèéêëîïôöùûü.,:;-_=~«»+")
 _TAILED = frozenset("gjpqyç()[]{}@")
 _WIDTHS = dict.fromkeys("ijlI.,:;'’!|", 0.27) | dict.fromkeys("frt()[]-/", 0.35) | dict.fromkeys("mwMW%", 0.85)
+_DUST = "|_~°'‘’`"
+_BRACES = str.maketrans("{}", "()")
+_BAR_IN_WORD = re.compile(r"(?<=[a-z.])\|(?=[a-z.])|^\|(?=['’]\w)")
+_SIGNS = frozenset("-–—%€£$&")
 _BOLDER = 1.2
 
 
 def make_tokens(words: list[Word], ink: Ink, page: Page, lean: float) -> Reading:
     """A draft in OCR's order. `lean` is the tilt that would level the lines."""
     slope = float(np.tan(np.radians(lean)))
-    phrases = list(_phrases(words))
+    phrases = [phrase for phrase in map(_without_specks, _phrases(_tightened(words, ink))) if phrase]
     sizes = _common_sizes([_size(phrase) for phrase in phrases], [len(phrase) for phrase in phrases])
     bold = _bold_words(phrases, sizes, ink)
     texts, boxes, space, size, heavy, confidence = [], [], [], [], [], []
     for phrase, em, weights in zip(phrases, sizes, bold, strict=True):
-        level = median(word.bottom - _drop(word) * em - slope * word.x0 for word in _with_letters(phrase))
+        level = median(word.bottom - _drop(word) * em - slope * word.x0 for word in _with_letters(phrase) or phrase)
         for word, weight in zip(phrase, weights, strict=True):
             baseline = level + slope * word.x0
             pieces = word_pieces(word.text)
@@ -47,6 +52,22 @@ def make_tokens(words: list[Word], ink: Ink, page: Page, lean: float) -> Reading
     return Reading.from_columns(page, texts, [""], box, space=space, size=size, bold=heavy, confidence=confidence)
 
 
+def _tightened(words: list[Word], ink: Ink) -> Iterator[Word]:
+    """Tesseract's box for a word can take in half of the next line. The letters' own, without accents, do not."""
+    marks = ink.marks[np.argsort(ink.marks[:, 1] + ink.marks[:, 3])]
+    middles = (marks[:, 1] + marks[:, 3]) / 2
+    for word in words:
+        level = marks[slice(*np.searchsorted(middles, [word.top, word.bottom]))]
+        own = level[(level[:, 2] > word.x0) & (level[:, 0] < word.x1)][:, 1::2].tolist()
+        if word.has_letters and own:
+            tallest = max(bottom - top for top, bottom in own)
+            letters = [(top, bottom) for top, bottom in own if bottom - top > 0.45 * tallest]
+            upper, lower = min(letters, key=lambda mark: abs(mark[0] + mark[1] - word.top - word.bottom))
+            tops, bottoms = zip(*(mark for mark in letters if mark[0] < lower and upper < mark[1]), strict=True)
+            word = word._replace(top=max(word.top, int(min(tops))), bottom=min(word.bottom, int(max(bottoms))))
+        yield word
+
+
 def _phrases(words: list[Word]) -> Iterator[list[Word]]:
     """Neighbours on one line, which are taken to have one size."""
     phrase: list[Word] = []
@@ -54,7 +75,7 @@ def _phrases(words: list[Word]) -> Iterator[list[Word]]:
         if phrase:
             last = phrase[-1]
             height = max(word.bottom - word.top, last.bottom - last.top)
-            stepped = abs(word.bottom - last.bottom) > 0.5 * height and len(_with_letters([last, word], [])) == 2
+            stepped = abs(word.bottom - last.bottom) > 0.5 * height and last.has_letters and word.has_letters
             if word.line != last.line or word.x0 - last.x1 > 1.6 * height or stepped:
                 yield phrase
                 phrase = []
@@ -63,8 +84,27 @@ def _phrases(words: list[Word]) -> Iterator[list[Word]]:
         yield phrase
 
 
-def _with_letters(phrase: list[Word], otherwise: list[Word] | None = None) -> list[Word]:
-    return [word for word in phrase if any(map(str.isalnum, word.text))] or (phrase if otherwise is None else otherwise)
+def _without_specks(phrase: list[Word]) -> list[Word]:
+    """Dust and the remains of rules are read as marks, on their own or at either end of a phrase."""
+    if not _with_letters(phrase):
+        return [word for word in phrase if word.text in _SIGNS and word.confidence >= 50]
+    following = [word.text for word in phrase[1:]] + [""]
+    phrase = [word._replace(text=_respelled(word.text, after)) for word, after in zip(phrase, following, strict=True)]
+    first = next(n for n, word in enumerate(phrase) if word.text.strip(_DUST + ".,:;"))
+    last = max(n for n, word in enumerate(phrase) if word.text.strip(_DUST + ".,"))
+    kept = (word._replace(text=word.text.strip("_|")) for word in phrase[first : last + 1])
+    return [word for word in kept if word.text]
+
+
+def _respelled(text: str, following: str) -> str:
+    """Filings have no braces or bars, and Tesseract takes brackets and the letters I and l for them."""
+    if text in ("|.", "||.") or (text == "|" and following.islower() and following.isalpha()):
+        return text.replace("|", "I")
+    return _BAR_IN_WORD.sub("l", text.translate(_BRACES))
+
+
+def _with_letters(phrase: list[Word]) -> list[Word]:
+    return [word for word in phrase if word.has_letters]
 
 
 def _drop(word: Word) -> float:
@@ -74,7 +114,7 @@ def _drop(word: Word) -> float:
 
 def _size(phrase: list[Word]) -> float:
     """In pixels; 0 when there are only marks, whose height says nothing."""
-    words = _with_letters(phrase, [])
+    words = _with_letters(phrase)
     # Small letters vary more from face to face than capitals do.
     tall = [word for word in words if not _SHORT_LETTERS.issuperset(word.text)]
     rise = _CAPITAL if tall else _SMALL

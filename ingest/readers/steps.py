@@ -9,9 +9,9 @@ from typing import Any
 
 from ingest.readers.assemble import assemble
 from ingest.readers.digital import read_digital_page
-from ingest.readers.errors import Unreadable
 from ingest.readers.files import count_image_pages, is_pdf, open_pdf
 from ingest.readers.filing import Finish
+from ingest.readers.languages import detect_language
 from ingest.readers.stages import Finished, Unread
 from ingest.reading import Filing, Reading
 
@@ -25,8 +25,6 @@ def begin(path: Path, most_pages: int, finish: Finish | None) -> Finished | tupl
         return count, {number: Unread(number) for number in range(1, count + 1)}
     with open_pdf(path) as document:
         count = len(document)
-        if not count:
-            raise Unreadable("The PDF has no pages.")
         pages = {number: read_digital_page(document, number) for number in range(1, min(count, most_pages) + 1)}
     drafts = {number: page for number, page in pages.items() if isinstance(page, Reading)}
     return Finished(conclude(drafts, None, finish)) if len(drafts) == count else (count, pages)
@@ -38,6 +36,8 @@ def read_text(path: Path, numbers: Sequence[int]) -> Pages:
 
 
 def guess_language(path: Path, unread: Sequence[Unread], languages: Sequence[str]) -> str:
+    if found := detect_language((word for page in unread if page.digital for word in page.digital.words), languages):
+        return found
     from ingest.readers import scans
 
     return scans.guess_language(path, unread[len(unread) // 2], languages)

@@ -24,6 +24,10 @@ class Word(NamedTuple):
     confidence: int
     line: int
 
+    @property
+    def has_letters(self) -> bool:
+        return any(map(str.isalnum, self.text))
+
 
 def recognise(image: Image.Image, dots_per_point: float, language: str, mode: int) -> list[Word]:
     require_tesseract(language)
@@ -40,7 +44,9 @@ def recognise(image: Image.Image, dots_per_point: float, language: str, mode: in
         line += cells[0] == "4"
         if cells[0] == "5" and (text := "".join(unicodedata.normalize("NFC", cells[11]).split())):
             x0, top, width, height = map(int, cells[6:10])
-            words.append(Word(text, x0, top, x0 + width, top + height, max(round(float(cells[10])), 0), line))
+            # A word that is taller than wide runs up the page, as on a receipt stamp. It would fit in no line.
+            if len(text) < 4 or width > 0.8 * height:
+                words.append(Word(text, x0, top, x0 + width, top + height, max(round(float(cells[10])), 0), line))
     return words
 
 

@@ -20,7 +20,7 @@ from ingest.readers.tokenise import word_pieces
 from ingest.reading import Page, Reading, Stream
 
 _SLANTED = 4  # beside the four quarter turns
-_WORDS = WordExtractor(x_tolerance_ratio=0.17, y_tolerance_ratio=0.25)
+_WORDS = WordExtractor(x_tolerance_ratio=0.12, y_tolerance_ratio=0.25)
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|[-,_]bd|^(?:cm|sf|ec)\w*bx|^cmb\d", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|-\w*it$|^(?:cm|sf|ec)\w*(?:ti|sl)\d", re.IGNORECASE)
 _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18
@@ -64,7 +64,7 @@ def _read_one_way(handle: int, found: Characters, frame: Frame, page: Page, way:
     turn = way % 4 * 90
     page = turn_page(page, turn)
     box = turn_boxes(found.box, turn) * extent(page)
-    # A run is a stretch of characters that touch. It has one style, so PDFium is asked once for each.
+    # A run is a stretch of characters that touch. It is taken to have one style.
     run_start = found.after_space.copy()
     if way != _SLANTED:
         slack = 0.1 * (box[1:, 3] - box[1:, 1])
@@ -72,19 +72,19 @@ def _read_one_way(handle: int, found: Characters, frame: Frame, page: Page, way:
         run_start[1:] |= (gap > slack) | (gap < -4 * slack) | (np.abs(box[1:, 3] - box[:-1, 3]) > slack)
     starts, run = np.flatnonzero(run_start), np.cumsum(run_start) - 1
     style = _Styles(handle, found.index[starts].tolist())
-    runs = unite(box, starts)
+    runs, size = unite(box, starts), style.size[style.of_run]
     if way != _SLANTED:
-        origin = np.tile(calls.origins(handle, style.indices), 2)
-        baseline = turn_boxes(frame.fractions(origin), turn)[:, 1] * page.height
-        style.size = _set_on_baseline(runs, baseline, style.size)
+        baseline = turn_boxes(frame.fractions(style.origin[:, [0, 1, 0, 1]]), turn)[:, 1] * page.height
+        size = _set_on_baseline(runs, baseline[style.of_run], size)
 
     text = found.code.astype("<u4").tobytes().decode("utf-32-le")
-    word_start = _word_starts(found.after_space, starts, runs, style.size)
+    word_start = _word_starts(found.after_space, starts, runs, size)
     edges = [*np.flatnonzero(word_start).tolist(), len(text)]
     words = list(chain.from_iterable(map(word_pieces, [text[start:end] for start, end in pairwise(edges)])))
     lengths = np.fromiter(map(len, words), np.intp, len(words))
     ends = np.cumsum(lengths)
     first = run[ends - lengths]
+    styled = style.of_run[first]
     token_box = unite(box, ends - lengths)
     token_box[:, 1::2] = runs[first, 1::2]
     draft = Reading.from_columns(
@@ -93,19 +93,20 @@ def _read_one_way(handle: int, found: Characters, frame: Frame, page: Page, way:
         style.names,
         token_box / extent(page),
         space=np.append(word_start, True)[ends],
-        font=style.font[first],
-        size=np.round(style.size[first], 1),
-        bold=style.bold[first],
-        italic=style.italic[first],
-        colour=style.colour[first],
+        font=style.font[styled],
+        size=np.round(size[first], 1),
+        bold=style.bold[styled],
+        italic=style.italic[styled],
+        colour=style.colour[styled],
         stream=Stream.STAMP if way == _SLANTED else Stream.BODY,
     )
     untrusted = style.unseen
-    if garbled := garbled_fonts(found.code, style.font[run], word_start, style.unmapped[run]):
+    of_character = style.of_run[run]
+    if garbled := garbled_fonts(found.code, style.font[of_character], word_start, style.unmapped[of_character]):
         untrusted = untrusted | np.isin(style.font, garbled)
     if not untrusted.any():
         return draft, 0
-    left_out = untrusted[first]
+    left_out = untrusted[styled]
     draft = replace(draft, space=draft.space | np.append(left_out[1:], True))
     return draft.take(np.flatnonzero(~left_out)), int(lengths[left_out].sum())
 
@@ -114,8 +115,12 @@ class _Styles:
     """How the characters at some of PDFium's indices are drawn."""
 
     def __init__(self, handle: int, indices: list[int]) -> None:
-        self.indices = indices
-        objects = calls.each(calls.text_object, handle, indices)
+        # One text object has one style and one baseline, so PDFium is asked about one character of each.
+        owners = np.array(calls.each(calls.text_object, handle, indices))
+        is_new = np.append(True, owners[1:] != owners[:-1])
+        objects, indices = owners[is_new].tolist(), np.array(indices)[is_new].tolist()
+        self.of_run = np.cumsum(is_new) - 1
+        self.origin = calls.origins(handle, indices)
         handles = list(map(calls.object_font, objects))
         numbers = {font: number for number, font in enumerate(dict.fromkeys(handles))}
         names, bold, italic = zip(*(_face(*calls.describe_font(font)) for font in numbers), strict=True)
@@ -159,13 +164,23 @@ def _word_starts(
     """Words start after spaces, and where pdfplumber finds that runs with no space between them are apart."""
     follows = ~after_space[starts]
     doubtful = np.flatnonzero(follows | np.append(follows[1:], False))
+    if not len(doubtful):
+        return after_space
+    # Where nearly every character is a run of its own, the type is letter-spaced and a gap has to be wider.
+    stretch = np.cumsum(after_space) - 1
+    spaced_out = np.bincount(stretch[starts]) > np.maximum(0.6 * np.bincount(stretch), 2)
+    reach = np.where(spaced_out[stretch[starts]], 2.2 * size, size)
     pieces = []
-    for start, follower, (x0, _, x1, bottom), em in zip(
-        *(column[doubtful].tolist() for column in (starts, follows, runs, size)), strict=True
+    for start, follower, x0, x1, baseline, em in zip(
+        *(
+            column[doubtful].tolist()
+            for column in (starts, follows, runs[:, 0], runs[:, 2], runs[:, 3] - DESCENT * size, reach)
+        ),
+        strict=True,
     ):
         if not follower:
             pieces.append({"text": " "})
-        pieces.append({"text": "x", "x0": x0, "x1": x1, "top": bottom - DESCENT * em, "size": em, "start": start})
+        pieces.append({"text": "x", "x0": x0, "x1": x1, "top": baseline, "size": em, "start": start})
     word_start = after_space.copy()
     word_start[[word[0]["start"] for word in _WORDS.iter_chars_to_words(pieces, "ltr")]] = True
     return word_start
