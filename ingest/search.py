@@ -90,5 +90,5 @@ def _fts5_condition(phrases: Sequence[Phrase]) -> tuple[str, list[str]]:
 
 def _tsquery_condition(phrases: Sequence[Phrase]) -> tuple[str, list[str]]:
     parts = [" & ".join(f"'{term}'" for term in terms) + (":*" if open_ended else "") for terms, open_ended in phrases]
-    in_order = [f" {' '.join(terms)}{'' if open_ended else ' '}" for terms, open_ended in phrases if len(terms) > 1]
+    in_order = [phrase.between_spaces for phrase in phrases if len(phrase.terms) > 1]
     return "terms @@ %s::tsquery" + " AND strpos(text, %s) > 0" * len(in_order), [" & ".join(parts), *in_order]

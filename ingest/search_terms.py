@@ -1,7 +1,10 @@
 """Cuts documents and queries into the same search terms, whichever database holds the index."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from ingest.masking import fold
@@ -20,14 +23,18 @@ class Phrase(NamedTuple):
     terms: list[str]
     open_ended: bool  # the last term is only the start of a word
 
+    @property
+    def between_spaces(self) -> str:
+        """As it stands in a searchable text that has a space at each end."""
+        return f" {' '.join(self.terms)}{'' if self.open_ended else ' '}"
+
 
 @lru_cache(100_000)
 def _terms(text: str) -> str:
     return " ".join(_TERM.findall(fold(text)))
 
 
-def searchable_text(reading: "Reading") -> str:
-    """The terms in order, with a space between each two."""
+def _terms_by_token(reading: "Reading") -> list[str]:
     words = list(reading.words)
     for start in reversed(reading.line_starts[1:-1]):
         # A word that was hyphenated at a line's end is found whole.
@@ -35,7 +42,23 @@ def searchable_text(reading: "Reading") -> str:
             first = start - 1 if words[start - 1][-1:].isalpha() else max(start - 2, 0)
             if words[first][-1:].isalpha() and words[start][:1].islower():
                 words[first], words[start] = words[first] + words[start], ""
-    return " ".join(filter(None, map(_terms, words)))
+    return list(map(_terms, words))
+
+
+def searchable_text(reading: "Reading") -> str:
+    """The terms in order, with a space between each two."""
+    return " ".join(filter(None, _terms_by_token(reading)))
+
+
+def first_hit(reading: "Reading", phrases: Sequence[Phrase]) -> tuple[int, int] | None:
+    """The tokens at which the longest of the phrases first stands."""
+    by_token = _terms_by_token(reading)
+    text = f" {' '.join(filter(None, by_token))} "
+    for phrase in sorted(phrases, key=lambda phrase: -len(phrase.between_spaces)):
+        if (found := text.find(phrase.between_spaces)) >= 0:
+            ends = list(accumulate(len(terms) + bool(terms) for terms in by_token))
+            return bisect_right(ends, found), bisect_right(ends, found + len(phrase.between_spaces.strip())) + 1
+    return None
 
 
 def parse_query(query: str) -> list[Phrase]:

@@ -1,6 +1,7 @@
 """The list of documents, and deleting one."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
@@ -9,12 +10,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.vary import vary_on_headers
 
 from annexa.access import get_project
 from annexa.errors import Refusal
 from annexa.models import Project, Role
-from ingest.models import Document
+from ingest.models import Document, with_filings
 from ingest.readers.settings import LANGUAGE_NAMES
+from ingest.search_terms import first_hit, parse_query
 from labeling.documents.filters import Standing, find_documents, standing_of, with_standing
 from labeling.lookup import knowledge_of
 from labeling.models import Label, Proposal
@@ -23,6 +26,7 @@ DOCUMENTS_AT_ONCE = 40
 # A cluster's own page links to this list, so the smaller ones need not all be on offer.
 CLUSTERS_ON_OFFER = 100
 SET_ASIDE = "none"
+TOKENS_AROUND_A_HIT = 8
 
 
 class FiltersForm(forms.Form):
@@ -34,6 +38,7 @@ class FiltersForm(forms.Form):
 
 
 @require_safe
+@vary_on_headers("HX-Target")
 def documents(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id)
     form = FiltersForm(request.GET)
@@ -52,6 +57,8 @@ def documents(request: HttpRequest, project_id: int) -> HttpResponse:
     )
     # Counting costs as much as listing the ids, so one query does for both.
     page = Paginator(list(found.values_list("pk", flat=True)), DOCUMENTS_AT_ONCE).get_page(request.GET.get("page"))
+    if request.headers.get("HX-Target") == "hits":
+        return render(request, "labeling/documents/_hits.html", {"hits": _hits(list(page), chosen["q"])})
     context = {
         "page": page,
         "rows": _rows(project, list(page)),
@@ -83,6 +90,20 @@ def _rows(project: Project, ids: list[int]) -> list[dict[str, Any]]:
         counts = {"own": by_person[True], "propagated": by_person[False]}
         rows.append({"document": document, "standing": standing_of(document)} | counts)
     return sorted(rows, key=lambda row: ids.index(row["document"].pk))
+
+
+def _hits(ids: list[int], query: str) -> Iterator[dict[str, Any]]:
+    """The list asks for these once it is shown, since they need the tokens."""
+    phrases = parse_query(query)
+    for document, filing in with_filings(Document.objects.filter(pk__in=ids), batch_size=10):
+        reading = filing.reading
+        if found := first_hit(reading, phrases):
+            start, end = found
+            first, last = max(start - TOKENS_AROUND_A_HIT, 0), min(end + 2 * TOKENS_AROUND_A_HIT, len(reading))
+            before = reading.text(first, start + 1).removesuffix(reading.words[start])
+            after = reading.text(end - 1, last).removeprefix(reading.words[end - 1])
+            around = {"before": before, "text": reading.text(start, end), "after": after}
+            yield {"document": document, "at": f"{start}-{end}", "page": reading.page[start]} | around
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

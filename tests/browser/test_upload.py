@@ -57,6 +57,7 @@ def test_from_a_dropped_folder_to_a_page_put_right(page_of, project, manager, tm
     page.keyboard.type("ARRETE")
     expect(page.get_by_text("1 document", exact=True)).to_be_visible()
     expect(page.get_by_role("row", name="2023/Société.PDF")).to_contain_text("Alpha S.A.")
+    expect(page.locator(".hit mark")).to_have_text("arrêté")
     page.get_by_role("link", name="The 3 pages").click()
     page.locator(".sheet img").nth(1).click()
     page.locator(".sheet img").nth(2).click(modifiers=["Shift"])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ingest.packing import pack_filing
 from ingest.reading import Page, Reading, Token
 from ingest.search import containing, forget_project
-from ingest.search_terms import searchable_text
+from ingest.search_terms import first_hit, parse_query, searchable_text
 from ingest.store import store_revision
 from tests.samples import add_document, make_filing
 
@@ -46,6 +46,15 @@ def test_a_query_is_only_ever_text(names_with, query):
 def test_a_phrase_is_found_at_the_end_of_a_long_filing(project):
     add_document(project, "long", make_filing(*["mot de suite " * 500] * 12, "de mot"))
     assert containing(project.documents.all(), '"de mot"').exists()
+
+
+@pytest.mark.parametrize(
+    "query, text",
+    [("la", "La"), ('la "b 155908"', "B155908"), ("155908", "B155908"), ("soc*", "société"), ("l'annee", "l'année")],
+)
+def test_a_hit_is_the_tokens_that_fit(query, text):
+    reading = make_filing("« La société (B155908), pour l'année").reading
+    assert reading.text(*first_hit(reading, parse_query(query))) == text
 
 
 def test_a_hyphenated_word_is_found_whole():
