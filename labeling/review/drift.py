@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import Count, F, Min, Q, QuerySet
 
 from ingest.models import with_filings
 from ingest.reading import Filing
@@ -55,7 +55,10 @@ def _singly(values: list[Value], after: Cursor | None) -> Screen:
 
 
 def _labels(scope: Scope) -> QuerySet[Label]:
-    return Label.objects.filter(scope.narrow("annotation__document"), annotation__in=canonical_annotations())
+    canonical = Q(
+        annotation__purpose=Annotation.Purpose.CANONICAL, annotation__reading=F("annotation__document__reading")
+    )
+    return Label.objects.filter(scope.narrow("annotation__document"), canonical)
 
 
 def _labelled_values(labels: QuerySet[Label]) -> list[Value]:
@@ -75,10 +78,10 @@ def _copies(scope: Scope, labelled: list[Value]) -> Iterator[Value]:
     finished = scope.project.documents.filter(pk__in=done.values("document"))
     finished = finished.filter(placement__cluster=scope.cluster_id) if scope.cluster_id else finished
     holders = {}
-    for text in by_text:
-        has_label = Exists(_labels(Scope(scope.project, text=text)).filter(annotation__document=OuterRef("pk")))
-        found = containing(finished, '"{}"'.format(text.replace('"', " "))).order_by(has_label, "pk")
-        holders[text] = list(found.values_list("pk", flat=True)[:_DOCUMENTS_SEARCHED])
+    for text, values in by_text.items():
+        found = containing(finished, '"{}"'.format(text.replace('"', " "))).order_by("pk").values_list("pk", flat=True)
+        labelling = {value.document_id for value in values}
+        holders[text] = sorted(found, key=labelling.__contains__)[:_DOCUMENTS_SEARCHED]
 
     wanted = {pk for pks in holders.values() for pk in pks} | {values[0].document_id for values in by_text.values()}
     loaded = {pair[0].pk: pair for pair in with_filings(scope.project.documents.filter(pk__in=wanted))}

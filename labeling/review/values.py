@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import Exact
 
 from annexa.models import Project
+from clustering.models import Placement
 from labeling import ranges
 from labeling.knowledge import load_known
 from labeling.lookup import canonical_annotations
@@ -50,8 +52,15 @@ class Scope:
 
     def narrow(self, document: str) -> Q:
         """For rows with a type and a text, whose document is found at that path."""
-        wanted = {"entity_type": self.type_id, f"{document}__placement__cluster": self.cluster_id, "text": self.text}
-        return Q(**{name: value for name, value in wanted.items() if value}, **{f"{document}__project": self.project})
+        wanted = Q(text=self.text) if self.text else Q()
+        if not self.cluster_id:
+            return (
+                wanted & Q(entity_type__project=self.project) & (Q(entity_type=self.type_id) if self.type_id else Q())
+            )
+        members = Placement.objects.filter(cluster=self.cluster_id, cluster__project=self.project)
+        # Adding 0 keeps SQLite from reading the type's index, which holds far more rows than any cluster.
+        of_type = Q(Exact(F("entity_type") + 0, self.type_id)) if self.type_id else Q()
+        return wanted & of_type & Q(**{f"{document}__in": members.values("document")})
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,8 @@ def test_a_cluster_shows_all_its_types_and_nothing_of_others(scene):
     scene.propose(outside, scene.role, "gérant")
     screen = values.doubtful_first(Scope(scene.project, cluster_id=cluster.pk), None)
     assert shown(screen) == [("propagated", "Anne Roux", 1), ("propagated", "gérant", 1)]
+    screen = values.doubtful_first(Scope(scene.project, scene.role.pk, cluster.pk), None)
+    assert shown(screen) == [("propagated", "gérant", 1)]
 
 
 def test_what_people_have_settled_or_are_to_audit_is_not_shown(scene, annotator):
