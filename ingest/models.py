@@ -67,7 +67,8 @@ class Document(models.Model):
         indexes = [
             models.Index(fields=["project", "sha256"]),
             models.Index(fields=["project", "state", "language"]),
-            models.Index(fields=["project", "state", "name"]),
+            # Holds all that a search compares, in the order of the list.
+            models.Index(fields=["project", "state", "name", "reading", "company_name", "company_id"]),
             models.Index(fields=["project", "company_id", "year"]),
         ]
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
 from annexa.models import Project
@@ -75,12 +76,16 @@ def forget_project(project: Project) -> None:
 
 
 def containing(documents: DocumentQuerySet, query: str) -> DocumentQuerySet:
-    """Those whose text holds all that the query asks for, whatever the case and the accents."""
+    return documents.filter(text_holds(query))
+
+
+def text_holds(query: str) -> Q:
+    """The documents whose text holds all that the query asks for, whatever the case and the accents."""
     phrases = parse_query(query)
     if not phrases:
-        return documents.none()
+        return Q(pk__in=[])
     condition, values = _fts5_condition(phrases) if connection.vendor == "sqlite" else _tsquery_condition(phrases)
-    return documents.filter(reading__in=RawSQL(f"SELECT rowid FROM ingest_search WHERE {condition}", values))
+    return Q(reading__in=RawSQL(f"SELECT rowid FROM ingest_search WHERE {condition}", values))
 
 
 def _fts5_condition(phrases: Sequence[Phrase]) -> tuple[str, list[str]]:

@@ -4,7 +4,7 @@ from django.db.models import Prefetch, Q, QuerySet, TextChoices
 
 from annexa.models import Project
 from ingest.models import Document, DocumentQuerySet
-from ingest.search import containing
+from ingest.search import text_holds
 from labeling.models import Annotation, Label, Proposal
 
 
@@ -61,7 +61,7 @@ def find_documents(
         documents = documents.filter(name=name)
     if q := q.strip():
         named = Q(name__icontains=q) | Q(company_name__icontains=q) | Q(company_id__iexact=q)
-        documents = containing(documents, q) | documents.filter(named)
+        documents = documents.filter(text_holds(q) | named)
     if standing:
         documents = _standing(documents.read(), standing)
     if cluster is not None:
