@@ -1,5 +1,6 @@
 """Lays out an invented annex in its author's manner."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 
@@ -26,6 +27,7 @@ class AnnexLayout:
         self.top = self.author.top + 12 * len(self.author.header) + 30
         self.counters = [0, 0, 0]
         self.tables = 0
+        self.depth_above = 0  # 1 where the notes are one part among others
         self.open_heading = ""  # what a new page repeats as continued
         self.run_in_x: float | None = None
 
@@ -36,6 +38,8 @@ class AnnexLayout:
         first_page = sheets.page + 1
         if author.contents:
             sheets.add_page(PageKind.ANNEX, self.size)
+        if self.template.statement:
+            self._statement()
         self._new_page()
         self._title()
         sections = [section for section in self.template.sections if accounts.habits.random() < section.share]
@@ -89,12 +93,31 @@ class AnnexLayout:
         for phrase in ("{address}", "R.C.S. Luxembourg {register}", self.author.firm):
             self._across(fill(phrase), 0)
 
+    def _statement(self) -> None:
+        """A balance sheet in the author's own layout, on a page before the notes."""
+        self._new_page()
+        self._part_title(self.template.statement)
+        self._across(self.accounts.fill("{closing}"), 0, bold=self.author.justified, centred=self.author.centred)
+        self._table(self.accounts.table("summary"), "")
+        self._paragraph(self.accounts.fill(self.accounts.words["approval"]))
+
+    def _part_title(self, title: str) -> None:
+        if "{company}" not in "".join(self.author.header):
+            self._across(
+                self.accounts.fill("{company}"),
+                self.author.title_points - 2 * self.author.justified,
+                bold=True,
+                centred=self.author.centred,
+            )
+        if title not in "".join(self.author.header):
+            run = len(self.sheets.runs)
+            self._across(title, self.author.title_points, bold=True, centred=self.author.centred)
+            if self.template.statement:
+                self.sheets.headings.append(SetHeading(run, run, run + 1, 1))
+                self.depth_above = int(title == self.template.title)
+
     def _title(self) -> None:
-        header = "".join(self.author.header)
-        if "{company}" not in header:
-            self._across(self.accounts.fill("{company}"), 2, bold=True, centred=self.author.centred)
-        if self.template.title not in header:
-            self._across(self.template.title, 4, bold=True, centred=self.author.centred)
+        self._part_title(self.template.title)
         if self.author.letterhead:
             for phrase in ("{address}", "R.C.S. Luxembourg {register}"):
                 self._across(self.accounts.fill(phrase), 0, bold=self.author.justified, centred=self.author.centred)
@@ -118,7 +141,7 @@ class AnnexLayout:
         title_run = len(sheets.runs)
         text = Text(title + (look.ending or "." * run_in))
         sheets.wrap(text, (x, self.right), look.style, self._next_line, from_x=x if number else None)
-        sheets.headings.append(SetHeading(first_run, title_run, len(sheets.runs), depth))
+        sheets.headings.append(SetHeading(first_run, title_run, len(sheets.runs), depth + self.depth_above))
         for run in sheets.runs[title_run:] if look.underlined else ():
             sheets.fill(run.x, run.baseline + 1.5, width_of(run.string, run.style), 0.5, look.style.colour)
         if depth == 1:
@@ -161,28 +184,40 @@ class AnnexLayout:
             self.sheets.wrap(item, (start, self.right), self.body, self._next_line, from_x=start if marker else None)
 
     def _table(self, table: Table, subject: str) -> None:
-        sheets, left = self.sheets, self.left + self.author.indent
-        plain = self.body._replace(
-            size=min(self.body.size - self.author.small_tables, 7.5 if self.body.family in ("Courier", "Vera") else 11)
+        sheets, look, left = self.sheets, self.author.tables, self.left + self.author.indent
+        largest = 7.5 if self.body.family in ("Courier", "Vera") else 11
+        plain = self.body._replace(size=min(self.body.size - look.smaller, largest))
+        bold, pitch, width = plain._replace(bold=True), plain.size * look.pitch, self.right - left
+        headers: list[Sequence[Text | str]] = [table.columns]
+        if look.unit and not table.columns[0]:
+            headers.append(["", *[look.unit] * (len(table.columns) - 1)])
+        height = pitch * (len(table.rows) + len(headers) + look.group_gap * len(table.main_rows))
+        latest = sheets.runs[-1]
+        beside = look.beside_heading and all(self.template.numbering[:2]) and bool(subject)
+        beside = beside and sheets.headings[-1].end_run == len(sheets.runs)
+        beside = (
+            beside and latest.x + width_of(latest.string, latest.style) < left + 0.4 * width and not table.columns[0]
         )
-        bold, pitch, width = plain._replace(bold=True), plain.size * 1.75, self.right - left
-        self._down(pitch + self.author.paragraph_gap, room=pitch * (len(table.rows) + 1))
-        if self.template.table_captions:
+        self._down(0 if beside else pitch + self.author.paragraph_gap, room=height)
+        if self.template.table_captions and subject and not beside:
             self.tables += 1
             sheets.put(f"{self.accounts.words['table']} {self.tables}: {subject[:50].strip()}", left, bold)
-            sheets.baseline += pitch
-        if self.author.shaded_tables:
-            sheets.fill(left, sheets.baseline - 0.68 * pitch, width, pitch, _SHADE)
-        sheets.fill(left, sheets.baseline + 0.32 * pitch, width, 0.5, _RULE)
+            sheets.baseline += pitch + 2
+        above = pitch / 2 + 0.3 * plain.size  # from a row's baseline to its upper edge
+        if look.shaded and not beside:
+            sheets.fill(left, sheets.baseline - above, width, pitch * len(headers), _SHADE)
+        sheets.fill(left, sheets.baseline - above + pitch * len(headers), width, 0.5, _RULE)
         sheets.baseline -= pitch
-        for row in (table.columns, *table.rows):
-            sheets.baseline += pitch
-            total = table.has_total and row is table.rows[-1]
-            style = bold if total or row is table.columns or row[0] in table.main_rows else plain
+        for row in (*headers, *table.rows):
+            main, total = row[0] in table.main_rows, table.has_total and row is table.rows[-1]
+            sheets.baseline += pitch * (1 + look.group_gap * main)
+            style = bold if main or total or row in headers else plain
             if total:
-                sheets.fill(left, sheets.baseline - 0.68 * pitch, width, 0.5, _RULE)
+                sheets.fill(left, sheets.baseline - above, width, 0.5, _RULE)
             if row[0]:
-                sheets.put(row[0], left + 4, style)
+                sheets.put(
+                    str(row[0]).upper() if main and look.group_capitals else row[0], left + 4 * look.shaded, style
+                )
             for place, cell in enumerate(row[1:], 2):
                 sheets.put(cell, self.right - 4 - (len(row) - place) * 0.19 * width, style, align=1)
         sheets.baseline += 4
@@ -202,7 +237,7 @@ class AnnexLayout:
         self._across(self.author.contents, 4, bold=True, centred=self.author.centred)
         pitch = min(2 * self.pitch, (self.size[1] - sheets.baseline - _BOTTOM_MARGIN) / len(sheets.headings))
         for heading in sheets.headings:
-            if heading.depth == 1:
+            if heading.depth <= 1 + self.depth_above:
                 runs = sheets.runs[heading.first_run : heading.end_run]
                 sheets.baseline += pitch
                 sheets.put(" ".join(run.string for run in runs)[:56].strip(), self.left, self.body)

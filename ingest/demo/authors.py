@@ -54,6 +54,17 @@ class HeadingLook:
 
 
 @dataclass(frozen=True)
+class TableLook:
+    smaller: bool
+    pitch: float  # from row to row, in font sizes
+    shaded: bool
+    beside_heading: bool  # the header row, where a table follows a short heading at once
+    unit: str  # a second header row, over the figures
+    group_gap: float  # above a main row, in rows
+    group_capitals: bool
+
+
+@dataclass(frozen=True)
 class Author:
     firm: str
     body: Style
@@ -67,10 +78,10 @@ class Author:
     indent: float
     justified: bool
     headings: tuple[HeadingLook, ...]
+    title_points: int  # above the body's size
     heading_rule: bool
     number_tab: bool
-    shaded_tables: bool
-    small_tables: bool
+    tables: TableLook
     letterhead: bool  # the company's particulars under the title
     header: tuple[str, ...]  # lines; a tab sends the rest to the right margin
     footer: str
@@ -120,17 +131,25 @@ def invent_author(seed: int, template_number: int, number: int) -> Author:
         accent=accent,
         leading=random.choice((1.15, 1.2, 1.3, 1.35, 1.45)),
         paragraph_gap=random.choice((0, 3, 5, 6, 6, 8, 10, 12)),
-        heading_gap=random.choice((2, 5, 8, 10, 12, 16)),
+        heading_gap=random.choice((0, 4, 6, 8, 10, 12, 12, 16)),
         left=random.randrange(48, 90, 3),
         right=random.randrange(48, 78, 3),
         top=random.randrange(36, 58, 3),
         indent=random.choice((0, 0, 0, 14, 24)),
         justified=random.random() < 0.5,
         headings=headings,
+        title_points=min(int(looks[0][0]) + random.choice((2, 2, 3, 4)), 10),
         heading_rule=random.random() < 0.25 and not headings[0].underlined,
         number_tab=random.random() < 0.35,
-        shaded_tables=random.random() < 0.6,
-        small_tables=random.random() < 0.6,
+        tables=TableLook(
+            smaller=random.random() < 0.55,
+            pitch=random.choice((1.25, 1.5, 1.75, 1.75, 2)),
+            shaded=random.random() < 0.5,
+            beside_heading=random.random() < 0.35,
+            unit=random.choice(("", "", "EUR", "€")),
+            group_gap=random.choice((0, 0.5, 1)),
+            group_capitals=random.random() < 0.3,
+        ),
         letterhead=not cover and random.random() < 0.25,
         header=tuple(x.replace("{title}", template.title).replace("{as_at}", as_at) for x in random.choice(_HEADERS)),
         footer=f"{by} {firm}\t{page}" if by else page * (random.random() < 0.85),

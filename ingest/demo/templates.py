@@ -12,7 +12,7 @@ _ASSET_POLICIES = {"intangible": 0.6, "tangible": 1, "financial": 0.8}
 _PARTS = {
     "balance_sheet": {
         **{
-            "summary": 0.2,
+            "summary": 0.15,
             "assets": 0.5,
             "holdings": 0.35,
             "stocks": 0.2,
@@ -50,6 +50,8 @@ _NUMBERINGS = (
     *[("", "", "")] * 4,
 )
 _NEAR_MISS_EVERY = 5
+# The most used templates are full and have no oddities, since the demo shows them.
+_PLAIN_TEMPLATES = 20
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Section:
 class Template:
     language: str
     title: str
+    statement: str  # the title of a balance sheet before the notes, if there is one
     sections: tuple[Section, ...]
     numbering: tuple[str, str, str]
     item_marker: str  # in front of list items
@@ -81,21 +84,25 @@ def invent_template(seed: int, number: int) -> Template:
         return _near_miss(invent_template(seed, number - _NEAR_MISS_EVERY + 1), random)
     # The first three differ, so that even a small register has every language.
     language = ("fr", "en", "de")[number] if number < 3 else random.choices(("fr", "en", "de"), (6, 3, 2))[0]
+    rare = number > _PLAIN_TEMPLATES
     return Template(
         language,
         choose_words(wording(language)["title"], random),
-        tuple(_section(key, depth, language, random) for key, depth in _outline(random)),
+        choose_words(wording(language)["headings"]["summary"], random) if rare and random.random() < 0.2 else "",
+        tuple(_section(key, depth, language, random) for key, depth in _outline(random, rare)),
         random.choice(_NUMBERINGS),
         item_marker=random.choice(("-", "-", "•", "•", "–", "{n}.", "{n})", "{a})", "")),
         officers_as_table=random.random() < 0.25,
         table_captions=random.random() < 0.15,
-        landscape=number > 20 and random.random() < 0.03,
+        landscape=rare and random.random() < 0.03,
         table_seed=random.random(),
     )
 
 
-def _outline(random: Random) -> list[tuple[str, int]]:
-    fullness = random.uniform(0.75, 1.2)
+def _outline(random: Random, rare: bool) -> list[tuple[str, int]]:
+    if rare and random.random() < 0.08:
+        return [(key, 1) for key in ("general", *random.sample(("capital", "staff", "officers", "pay", "debtors"), 2))]
+    fullness = random.uniform(0.75, 1.2) if rare else random.uniform(1.1, 1.3)
 
     def some(shares: dict[str, float]) -> list[str]:
         kept = [key for key, share in shares.items() if random.random() < share * fullness] or [next(iter(shares))]
@@ -117,7 +124,7 @@ def _outline(random: Random) -> list[tuple[str, int]]:
 def _section(key: str, depth: int, language: str, random: Random) -> Section:
     words = wording(language)
     paragraphs = [text for text in words["text"].get(key, ()) if text[0] != "?" or random.random() < 0.55]
-    if paragraphs[1:] and paragraphs[1][0] == "@" and key != "officers" and random.random() < 0.3:
+    if paragraphs[1:] and paragraphs[1][0] == "@" and key != "officers" and random.random() < 0.4:
         del paragraphs[0]  # the table stands right under its heading
     always = key in _PARTS or key in ("general", "policies", "policy_assets", "capital") or random.random() < 0.85
     return Section(

@@ -11,10 +11,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ingest.headings.enumerators import Enumerator, parse_enumerator
 from ingest.headings.pieces import LOWER, OTHER, UPPER, Flags, Floats, Indices, Pieces, cut_pieces
+from ingest.headings.wording import LEGAL_FORM, PERIOD, STATEMENT
 from ingest.reading import Reading
 
 _MOST_LINES, _MOST_CHARACTERS = 4, 260
 _NEIGHBOURS = 6
+_LARGER = 1.14
 _BULLETS = np.array([ord(mark) for mark in "•·▪■◦○●➢►▶✓*-–—\uf0b7\uf0a7\uf0d8"])
 _GOES_ON = np.array([ord(mark) for mark in ",-&/"])
 
@@ -54,6 +56,7 @@ def find_blocks(reading: Reading, wanted: Flags) -> Blocks:
     beside = (abs(drop) < 0.6 * pieces.size) & (pieces.x0 > before(pieces.x0, 0))
     body, column = _body(reading, pieces, drop), _column_edges(pieces)
     joined = _wraps(reading, pieces, body, drop, column[1], scanned)
+    _part_title_lines(joined, reading, pieces, body)
     _mend_at_enumerators(joined, reading, pieces, body, drop, beside, scanned)
     first = np.flatnonzero(~joined)
     last = np.append(first[1:], len(joined)) - 1
@@ -104,7 +107,7 @@ def _column_edges(pieces: Pieces) -> tuple[Floats, Floats]:
 
 def _wraps(reading: Reading, pieces: Pieces, body: Body, drop: Floats, right: Floats, scanned: Flags) -> Flags:
     """Whether each piece is the next line of the one before."""
-    size, larger = pieces.size, pieces.size > 1.14 * body.size
+    size, larger = pieces.size, pieces.size > _LARGER * body.size
     alike = abs(size - before(size, 0)) < np.where(scanned, 0.15, 0.06) * size
     alike &= abs(pieces.bold - before(pieces.bold, 0)) < 0.7
     for column in (reading.font, reading.colour):
@@ -120,6 +123,14 @@ def _wraps(reading: Reading, pieces: Pieces, body: Body, drop: Floats, right: Fl
     # The spaces of a justified title are wide enough to pass for gaps between cells.
     stretched = larger & (abs(drop) < 0.3 * size) & (abs(pieces.x0 - before(pieces.x1, 0) - size) < size)
     return alike & (near & (full & long_enough | goes_on | larger) | stretched) & ~starts_with_bullet(pieces)
+
+
+def _part_title_lines(joined: Flags, reading: Reading, pieces: Pieces, body: Body) -> None:
+    """A company's name, a statement's title and its date are often stacked in one style."""
+    for piece in np.flatnonzero(joined & ((pieces.size > _LARGER * body.size) | (pieces.bold > 0.5))).tolist():
+        above, text = (reading.text(pieces.start[line], pieces.end[line]) for line in (piece - 1, piece))
+        if LEGAL_FORM.search(above) or STATEMENT.match(text) or (STATEMENT.match(above) and PERIOD.match(text)):
+            joined[piece] = text[0].islower() and not PERIOD.match(text)
 
 
 def _mend_at_enumerators(

@@ -17,6 +17,9 @@ class Look(NamedTuple):
     capitals: bool = False
     coloured: bool = False
     scanned: bool = False
+    part: bool = False  # the title of a part of the accounts, such as the notes
+    statement: bool = False  # of a part that ends with its page, such as the balance sheet
+    page: int = 1
     numbering: Numbering | None = None
 
     def same_size(self, other: "Look") -> bool:
@@ -41,12 +44,16 @@ def assign_depths(looks: Sequence[Look]) -> list[int]:
     latest: dict[str, tuple[int, Numbering]] = {}
     resumed = _resumed_later(looks)
     for place, look in enumerate(looks):
+        ended = [looks[ancestor].statement and looks[ancestor].page < look.page for ancestor in ancestors]
+        del ancestors[[*ended, True].index(True) :]
         above, own = [looks[ancestor] for ancestor in ancestors], look.numbering
         level = _by_numbering(look, own, above) if own else None
         if level is None and own and own.series in latest:
             sibling, earlier = latest[own.series]
             if own.follows(earlier) and not look.outranks(looks[sibling]):
                 level = min(depths[sibling] - 1, len(above))
+        if level is None and look.part and not own and any(other.part for other in looks[:place]):
+            level = min(len(above), next(depth for depth, other in zip(depths, looks, strict=False) if other.part) - 1)
         if level is None:
             level = _by_style(look, above, [resumed[ancestor] for ancestor in ancestors])
         ancestors[level:] = [] if _names_the_document(looks, place) else [place]
@@ -58,7 +65,7 @@ def assign_depths(looks: Sequence[Look]) -> list[int]:
 
 def _names_the_document(looks: Sequence[Look], place: int) -> bool:
     """Such a heading is nobody's parent: it would only push all the others down."""
-    if place > 3 or looks[place].numbering:
+    if place > 3 or looks[place].numbering or any(not looks[place].outranks(other) for other in looks[:place]):
         return False
     most_of_the_rest = looks[place + 1 : len(looks) - len(looks) // 10]
     return len(most_of_the_rest) > 1 and all(looks[place].outranks(other) > 0 for other in most_of_the_rest)

@@ -13,7 +13,8 @@ from ingest.headings.pieces import Floats, Indices
 from ingest.reading import Filing, Heading, PageKind, Reading
 
 _THRESHOLD = -0.7
-_FAMILY_PULL = 0.4
+_FAMILY_PULL = 0.3
+_BENEFIT = 4.0
 
 
 def find_headings(reading: Reading, page_kinds: Sequence[PageKind]) -> list[Heading]:
@@ -38,11 +39,17 @@ def choose_headings(blocks: Blocks, evidence: Evidence, log_odds: Floats) -> lis
     odds, counted = log_odds.clip(-5, 5), ~evidence.ruled_out
     family = np.bincount(evidence.look, odds * counted) / np.maximum(np.bincount(evidence.look, counted), 1)
     odds = (1 - _FAMILY_PULL) * odds + _FAMILY_PULL * family[evidence.look]
+    # The training documents hold few financial statements, so their titles get the benefit of the doubt.
+    odds += _BENEFIT * evidence.columns["part"]
+    # So does note 4 where notes 3 and 5 are headings, even if it opens a table.
+    accepted = np.bincount(evidence.series, counted & (odds > _THRESHOLD)) / np.bincount(evidence.series).clip(1)
+    odds += _BENEFIT * (accepted[evidence.series] >= 0.5)
     chosen = _without_repeats(np.flatnonzero(counted & (odds > _THRESHOLD)), blocks, evidence)
     enumerators = [blocks.enumerators[place] for place in chosen]
     numberings = resolve_numberings(enumerators)
     columns = {name: evidence.columns[name][chosen] for name in evidence.columns.keys() & set(Look._fields)}
     columns |= {name: columns[name] > share for name, share in (("bold", 0.5), ("italic", 0.5), ("capitals", 0.8))}
+    columns["page"] = blocks.pieces.page[blocks.first[blocks.candidates[chosen]]]
     rows = zip(*(columns[name].tolist() for name in Look._fields[:-1]), numberings, strict=True)
     depths = assign_depths([Look(*row) for row in rows])
     starts = blocks.pieces.start[blocks.first[blocks.candidates[chosen]]].tolist()

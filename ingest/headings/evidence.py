@@ -28,7 +28,8 @@ class Evidence:
     columns: Columns
     titles: list[str]  # the texts without their enumerators
     look: Indices  # the same for candidates that are set and numbered alike
-    ruled_out: Flags  # captions, contents entries and "(continued)" repeats
+    series: Indices  # the same for candidates in one style whose numbers run on
+    ruled_out: Flags  # captions, table rows, contents entries, letterheads and "(continued)" repeats
 
 
 def gather_evidence(blocks: Blocks) -> Evidence:
@@ -59,19 +60,18 @@ def gather_evidence(blocks: Blocks) -> Evidence:
     looks: dict[tuple[int, int, str], int] = {}
     series = [numbering.series if numbering else "" for numbering in numberings]
     # A table's captions or a sentence may be in a heading's type without being of its family.
-    traits = (
-        columns["in_figures"],
-        columns["full_stop"],
-        columns["capitals"] > 0.8,
-        columns["italic"] > 0.5,
-        columns["run_in"],
-    )
+    in_table = columns["in_figures"] | columns["over_table_row"] & (columns["rows_after_table"] < 3)
+    traits = (in_table, columns["full_stop"], columns["capitals"] > 0.8, columns["italic"] > 0.5, columns["run_in"])
     kind = np.packbits(traits, axis=0)[0]
     keys = zip(style[at].tolist(), kind.tolist(), series, strict=True)
     look = np.array([looks.setdefault(key, len(looks)) for key in keys])
     columns |= _look(columns, look, blocks.pieces.page[blocks.first[at]])
     ruled_out = columns["caption"] | columns.pop("continued") | columns["contents_entry"]
-    return Evidence(columns, titles, look, ruled_out)
+    ruled_out |= columns["key_length"] == 0  # a date
+    ruled_out |= (columns["amounts_beside"] > 1) | columns["company"] & (columns["place_on_page"] < 2) & ~columns[
+        "parts"
+    ].astype(bool)
+    return Evidence(columns, titles, look, columns.pop("series"), ruled_out)
 
 
 def _style(blocks: Blocks) -> Columns:
@@ -128,10 +128,24 @@ def _layout(blocks: Blocks) -> Columns:
     cells = np.bincount(row[first], ~before(pieces.run_in, False)[first], row[-1] + 1)
     # Figures at the same height, wherever the reading order puts them.
     heights = np.sort((pieces.page * 1e5 + pieces.bottom)[pieces.digits > pieces.letters])
+    # A heading may share its row with the years or dates that head a table's columns, but not with amounts.
+    year_or_date = (pieces.digits == 4) & (pieces.characters == 4) | (pieces.digits == 8) & (pieces.characters == 10)
+    amount = (pieces.letters == 0) & ((pieces.digits > 0) | (pieces.first_code == ord("-"))) & ~year_or_date
     own = page * 1e5 + bottom
     figures = np.searchsorted(heights, own + body.size / 2) - np.searchsorted(heights, own - body.size / 2)
+    in_figures = (figures > 0) | (cells[row[first]] > 1)
+    # A caption inside a table has figures just above it, and a row just below that starts where it does.
+    table_rows = np.append(-9, row[first][in_figures])
+    above = np.searchsorted(table_rows, row[first]) - 1
+    page_starts = np.flatnonzero(new_page)
+    text_left, text_right = np.minimum.reduceat(x0, page_starts), np.maximum.reduceat(x1, page_starts)
+    text_left, text_right = (edge[np.cumsum(new_page) - 1] for edge in (text_left, text_right))
     return {
         "x0": x0 / body.size,
+        "across_page": (x0 - text_left) / np.maximum(text_right - text_left, 1),
+        "off_page_centre": abs(x0 + x1 - text_left - text_right) / body.size,
+        "rows_after_table": np.minimum(row[first] - table_rows[above], 4),
+        "over_table_row": after(in_figures, False) & (after(x0, 0) < x0 + 3 * body.size) & ~after(new_page, True),
         "indent": (x0 - left) / body.size,
         "width": (x1 - x0) / np.maximum(right - left, 1),
         "off_centre": abs(x0 + x1 - left - right) / body.size,
@@ -144,9 +158,11 @@ def _layout(blocks: Blocks) -> Columns:
         "lines": row[last] - row[first] + 1,
         "cells": np.maximum(cells[row[first]], cells[row[last]] + (row[last] > row[first])),
         "figures_beside": figures,
-        "in_figures": (figures > 0) | (cells[row[first]] > 1),
+        "amounts_beside": np.bincount(row, amount & blocks.beside)[row[last]],
+        "in_figures": in_figures,
         "run_in": pieces.run_in[last],
         "blocks_before": np.minimum(np.arange(len(first)), 30),
+        "blocks_after": np.minimum(np.arange(len(first))[::-1], 4),
         "first_page": page == page[0],
         "bare_page": np.bincount(pieces.page, pieces.letters)[page] < 300,
     }
@@ -182,23 +198,24 @@ def _numbering(
     table = np.zeros((len(numberings), len(names)))
     parts, keyword, closed, lettered, follows, followed, has_child, to_sibling = table.T
     to_sibling[:] = np.nan
-    latest: dict[tuple[str, int], tuple[int, Numbering]] = {}
+    series = np.arange(len(numberings))
+    latest: dict[tuple[str, int, tuple[int, ...]], int] = {}
     parents: dict[tuple[int, ...], int] = {}
     for place, (numbering, enumerator) in enumerate(zip(numberings, blocks.enumerators, strict=True)):
         if not (numbering and enumerator):
             continue
         numbers, key = numbering.numbers, (numbering.series, int(style[place]))
         table[place, :4] = len(numbers), enumerator.keyword, enumerator.closed, numbering.series.strip("()").islower()
-        if key in latest and numbering.follows(latest[key][1]):
-            sibling = latest[key][0]
+        if (sibling := latest.pop((*key, (*numbers[:-1], numbers[-1] - 1)), None)) is not None:
             follows[place] = followed[sibling] = True
+            series[place] = series[sibling]
             to_sibling[place] = offset[place] - offset[sibling] - letters[sibling]
             to_sibling[sibling] = np.fmax(to_sibling[sibling], to_sibling[place])
         if numbers[:-1] in parents:
             follows[place] = has_child[parents[numbers[:-1]]] = True
-        latest[key], parents[numbers] = (place, numbering), place
+        latest[*key, numbers] = parents[numbers] = place
     np.nan_to_num(to_sibling, copy=False, nan=-1)
-    return dict(zip(names, table.T, strict=True)) | {"in_sequence": follows + followed}
+    return dict(zip(names, table.T, strict=True)) | {"in_sequence": follows + followed, "series": series}
 
 
 def _phrases(blocks: Blocks, titles: list[str], columns: Columns) -> Columns:
@@ -218,9 +235,18 @@ def _phrases(blocks: Blocks, titles: list[str], columns: Columns) -> Columns:
     # Running text that ingest did not recognise stands at one height on several pages.
     placed = list(zip(keys, np.rint(columns["height_on_page"] * 50).tolist(), strict=True))
     counts = Counter(placed)
+    set_apart = ~columns["in_figures"] & (columns["characters"] < 80) & (columns["prominence"] > 0.5)
+    set_apart &= ~columns["full_stop"] & (share < 0.5)
+    statement = found(wording.STATEMENT.match, titles) & set_apart & (columns["place_on_page"] < 5)
+    statement &= np.bincount(page, columns["amounts_beside"] > 0)[page] >= 2
     return {
         "caption": found(wording.CAPTION.match, blocks.texts),
-        "continued": found(wording.CONTINUED.search, [text[-24:] for text in blocks.texts]),
+        "continued": found(wording.CONTINUED.search, blocks.texts),
+        "statement": statement,
+        # An annex alone has a title; beside a balance sheet, that is the heading of a part.
+        "part": statement | found(wording.REPORT.match, titles) & set_apart & statement.any(),
+        "company": found(wording.LEGAL_FORM.search, [text[-12:] for text in blocks.texts]),
+        "key_length": np.minimum(list(map(len, keys)), 12),
         "sentence_break": found(wording.SENTENCE_BREAK.search, titles),
         "upper_title": np.array([title[0].isupper() for title in titles]),
         "contents_entry": entry,

@@ -27,48 +27,18 @@ _TREES, _TREE_DEPTH = 160, 5
 _LEAST_FOUND = 0.5
 _DOUBTFUL_WEIGHT = 0.15
 # Which way evidence may push. With few families of documents, the trees would otherwise learn their quirks.
-_FOR = (
-    *(
-        "size",
-        "size_on_page",
-        "bold",
-        "coloured",
-        "gap_above",
-        "size_over_next",
-        "prominence",
-        "prominence_over_next",
-        "prominence_over_previous",
-        "look_prominence_over_next",
-        "look_count",
-        "gap_difference",
-        "upper_title",
-    ),
-    *("in_sequence", "follows", "followed", "has_child", "listed", "look_gap_above", "look_in_sequence", "look_listed"),
-    *("look_next_plain", "next_plain", "capitals", "other_font", WORDING),
-)
-_AGAINST = (
-    *("plain", "cells", "figures_beside", "comma", "full_stop", "lower_start", "sentence_break", "caption", "repeats"),
-    *("contents_entry", "contents_page", "look_cells", "look_full_stop", "look_lower_start", "look_caption"),
-    *(
-        "look_next_same_look",
-        "next_same_look",
-        "next_lower_start",
-        "marks",
-        "style_share",
-        "look_repeats",
-        "bare_page",
-        "blocks_to_prose",
-        "figures_around",
-        "in_figures",
-        "names_document",
-        "last_on_page",
-        "look_on_a_page",
-        "characters",
-        "digits",
-        "bullet",
-        "lines",
-    ),
-)
+_FOR = f"""
+    size size_on_page bold coloured capitals other_font prominence size_over_next prominence_over_next
+    prominence_over_previous gap_above gap_difference next_plain rows_after_table upper_title part blocks_after key_length
+    listed in_sequence follows followed has_child look_count look_gap_above look_prominence_over_next look_next_plain
+    look_in_sequence look_listed {WORDING}
+""".split()
+_AGAINST = """
+    plain style_share characters lines digits marks bullet comma full_stop lower_start sentence_break caption repeats
+    amounts_beside cells figures_beside in_figures figures_around over_table_row contents_entry contents_page names_document bare_page
+    last_on_page blocks_to_prose next_same_look next_lower_start look_cells look_full_stop look_lower_start
+    company look_caption look_next_same_look look_repeats look_on_a_page
+""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)

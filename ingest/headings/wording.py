@@ -16,9 +16,25 @@ CAPTION = re.compile(
     re.IGNORECASE,
 )
 CONTINUED = re.compile(
-    r"(?:[(\[–—,:-]\s*|\.\.\.\s*)(?:suite(?: et fin)?|continued|cont['’]?d|cont|fortsetzung|fortgesetzt|forts)"
-    r"[\s.…]*[)\]]?$|\scontinued$",
+    r"[(\[](?:suite(?: et fin)?|continued|cont['’]?d|cont|fortsetzung|fortgesetzt|forts)[.…]*[)\]]"
+    r"|[–—,-] ?(?:suite$|(?:continued|cont['’]d|fortsetzung)(?! op))|\scontinued(?:$|\.| for )",
     re.IGNORECASE,
+)
+PERIOD = re.compile(
+    r"as at |as of |for the (?:year|period)|(?:year|period) ended|(?:au |zum |du |vom )?\d\d?[ ./]", re.IGNORECASE
+)
+# The parts of a set of accounts.
+STATEMENT = re.compile(
+    r"(?:[\w-]+ ){0,2}(?:balance sheet|statement of (?:financial|income|comprehensive|changes|cash)|income statement"
+    r"|profit and loss|(?:kurz)?bilanz?\b|compte de (?:résultat|profits)|gewinn- und verlust)",
+    re.IGNORECASE,
+)
+REPORT = re.compile(
+    r"directors?['’]?s?['’]? report|report of the|notes? to the|rapport d[eu] |annexe\b|notes aux|lagebericht|anhang\b",
+    re.IGNORECASE,
+)
+LEGAL_FORM = re.compile(
+    r"\b(?:(?i:limited|ltd|plc|llp|gmbh|sarl|s\.à ?r\.l)|S\.?(?:A|C\.?A|A\.?S)|SCSp?|AG|KG|Inc)\.?$"
 )
 LEADER_DOTS = re.compile(r"(?:[._·…] ?){4}")
 SENTENCE_BREAK = re.compile(r"[^\W\d]{3}[.;] ")
