@@ -96,4 +96,6 @@ def _fts5_condition(phrases: Sequence[Phrase]) -> tuple[str, list[str]]:
 def _tsquery_condition(phrases: Sequence[Phrase]) -> tuple[str, list[str]]:
     parts = [" & ".join(f"'{term}'" for term in terms) + (":*" if open_ended else "") for terms, open_ended in phrases]
     in_order = [phrase.between_spaces for phrase in phrases if len(phrase.terms) > 1]
-    return "terms @@ %s::tsquery" + " AND strpos(text, %s) > 0" * len(in_order), [" & ".join(parts), *in_order]
+    # The subquery hides how common the terms are. The planner would scan the table for them, at ten times the cost.
+    condition = "terms @@ (SELECT %s::tsquery)" + " AND strpos(text, %s) > 0" * len(in_order)
+    return condition, [" & ".join(parts), *in_order]
