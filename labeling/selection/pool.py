@@ -24,7 +24,8 @@ from labeling.selection.routing import OUT_OF_THE_QUEUE
 _BATCH = 200
 # Opening, skimming and finishing a document take about as long as reading this many tokens.
 _TOKENS_OF_OVERHEAD = 1000
-_QUALITY_POWER = 3
+# A document read with a mean confidence of 93% is worth half a clean one.
+_QUALITY_POWER = 10
 
 
 class Candidate(NamedTuple):
