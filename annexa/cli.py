@@ -8,7 +8,7 @@ INTERRUPTED = 130
 COMMAND_GROUPS = {
     "Start": ["demo", "serve", "status"],
     "The job, step by step": ["ingest", "cluster", "select", "import", "propagate", "export"],
-    "Tools": ["evaluate", "outline", "train-headings", "generate"],
+    "Tools": ["evaluate", "ground-truth", "outline", "train-headings", "generate"],
     "Looking after it": ["worker", "backup", "restore", "doctor", "reset-password"],
 }
 

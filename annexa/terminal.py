@@ -27,7 +27,7 @@ class TerminalProgress:
         now = time.monotonic()
         new_stage = stage != self._stage
         if new_stage:
-            self._stage, self._started = stage, now
+            self._stage, self._started, self._logged = stage, now, now
         if sys.stderr.isatty():
             bar = self._bar or self._start_bar()
             if new_stage:

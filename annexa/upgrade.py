@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from annexa.errors import Refusal
+from annexa.first_schema import create_schema
 from annexa.snapshots import dump_database
 
 # Any number that no other program on the database uses as an advisory lock.
@@ -25,7 +26,10 @@ def prepare_database() -> None:
         executor = MigrationExecutor(connection)
         if _is_current(executor):
             return
-        if executor.loader.applied_migrations and connection.vendor == "sqlite":
+        if not connection.introspection.table_names():
+            create_schema(executor)
+            return
+        if connection.vendor == "sqlite":
             copy = settings.HOME / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
             dump_database(copy)
             print(f"Upgrading the database. A copy of it as it was is at {copy}", file=sys.stderr)

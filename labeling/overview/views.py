@@ -60,7 +60,6 @@ def project_settings(request: HttpRequest, project_id: int) -> HttpResponse:
     context = {
         "counts": count_project(project),
         "files": project.documents.count(),
-        "members": project.memberships.count(),
         "exports": project.exports.count(),
     }
     return render(request, "labeling/overview/settings.html", context)
