@@ -1,7 +1,10 @@
 """Takes files into a project, where they wait to be read."""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from django.core.files.storage import default_storage
@@ -15,7 +18,7 @@ from ingest.metadata.apply import load_table, match_table
 from ingest.metadata.matching import told_apart
 from ingest.metadata.table import read_table
 from ingest.models import Document, DocumentQuerySet, lock_documents_of
-from ingest.originals import store_original
+from ingest.originals import STORED_AT_ONCE, start_storing
 from ingest.sources import FilingFile, Found, RefusedFile, TableFile
 
 READING_JOB = "ingest.waiting.read_waiting"
@@ -45,35 +48,53 @@ def queue_reading(project: Project) -> Job:
     return enqueue(project, READING_JOB, READING_TITLE, queue="reading")
 
 
-def take_in(project: Project, files: Iterable[Found], progress: Progress = silent, *, queue: bool = True) -> Receipt:
+def take_in(
+    project: Project,
+    files: Iterable[Found],
+    progress: Progress = silent,
+    *,
+    queue: bool = True,
+    receipt: Receipt | None = None,
+) -> Receipt:
     """Store the files. Giving the same ones again adds nothing, and retries the refused.
 
     Their reading is queued, unless the caller is going to do it.
     """
-    receipt = Receipt()
-    batch: list[_Stored] = []
+    receipt = receipt or Receipt()
+    stored = _store(project, files, progress, receipt)
+    while batch := list(islice(stored, _BATCH)):
+        _admit(project, batch, receipt, queue)
+    # The reading pairs the table with the documents; without one, duplicates still need their rows.
+    if queue and not receipt.job:
+        match_table(project)
+    return receipt
+
+
+def _store(project: Project, files: Iterable[Found], progress: Progress, receipt: Receipt) -> Iterator[_Stored]:
+    """In their order. Several are under way at once, since each mostly waits for the disk or for S3."""
+    under_way: deque[tuple[str, Future[tuple[str, str]] | str]] = deque()
+
+    def oldest() -> _Stored:
+        name, outcome = under_way.popleft()
+        return _Stored(name, refusal=outcome) if isinstance(outcome, str) else _Stored(name, *outcome.result())
+
     for count, found in enumerate(files):
         progress(count, 0, "Storing files")
         if isinstance(found, FilingFile):
-            batch.append(_Stored(found.name, *store_original(project, found.file)))
+            under_way.append((found.name, start_storing(project, found.file)))
         elif isinstance(found, RefusedFile):
-            batch.append(_Stored(found.name, refusal=found.reason))
+            under_way.append((found.name, found.reason))
         else:
             try:
                 if isinstance(found, TableFile):
                     receipt.table_rows += load_table(project, read_table(found.file.read()))
                 project.documents.refused().filter(name=found.name, original="").delete()
             except Refusal as refusal:
-                batch.append(_Stored(found.name, refusal=str(refusal)))
-        if len(batch) >= _BATCH:
-            _admit(project, batch, receipt, queue)
-            batch = []
-    if batch:
-        _admit(project, batch, receipt, queue)
-    # The reading pairs the table with the documents; without one, duplicates still need their rows.
-    if queue and not receipt.job:
-        match_table(project)
-    return receipt
+                under_way.append((found.name, str(refusal)))
+        if len(under_way) > STORED_AT_ONCE:
+            yield oldest()
+    while under_way:
+        yield oldest()
 
 
 @transaction.atomic

@@ -1,8 +1,10 @@
 """The files as they were given, kept in the storage under the hash of their content."""
 
 import hashlib
+import io
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -15,6 +17,20 @@ from annexa.errors import Refusal
 from annexa.models import Project
 
 ORIGINAL_GONE = "The stored copy of this file is gone. Add the file again."
+STORED_AT_ONCE = 8
+_LARGEST_IN_MEMORY = 4 * 2**20
+# They last as long as the process, and with them their connections to S3.
+_threads = ThreadPoolExecutor(STORED_AT_ONCE)
+
+
+def start_storing(project: Project, file: IO[bytes]) -> Future[tuple[str, str]]:
+    """The file may be closed as soon as this returns."""
+    content = file.read(_LARGEST_IN_MEMORY)
+    if len(content) < _LARGEST_IN_MEMORY:
+        return _threads.submit(store_original, project, io.BytesIO(content))
+    file.seek(0)
+    wait([storing := _threads.submit(store_original, project, file)])
+    return storing
 
 
 def store_original(project: Project, file: IO[bytes]) -> tuple[str, str]:

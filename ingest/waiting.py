@@ -6,7 +6,7 @@ read meanwhile, and loses no more than a few files' work when another stores the
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 
 from django.db import transaction
@@ -27,16 +27,18 @@ from ingest.store import store_first_readings
 # Clustering starts on the first documents, so that people can label while the rest are read.
 FIRST_BATCH = 300
 FIRST_BATCH_SECONDS = 60
+HEAD_START = 5
 _DRAWN_AT_ONCE = 8
 _STORE_EVERY_SECONDS = 1
 _FEW_FILES = 20
 
 
-def read_waiting(project: Project, progress: Progress) -> dict[str, int]:
+def read_waiting(project: Project, progress: Progress, add_more: Callable[[], None] | None = None) -> dict[str, int]:
+    """`add_more` is called once those that wait now are in hand, so that the processes start up while it works."""
     match_table(project)
     run = _Run(project, progress)
     try:
-        run.read_all()
+        run.read_all(add_more)
     finally:
         # Even after an attempt that read nothing: the one before may have been killed just short of this point.
         if project.documents.read().exists():
@@ -55,12 +57,10 @@ class _Run:
         self.started = self.stored_at = time.monotonic()
         self.first_batch_out = False
 
-    def read_all(self) -> None:
-        if not self.waiting:
-            return
+    def read_all(self, add_more: Callable[[], None] | None) -> None:
         settings = self.project.settings_for(ReadingSettings)
         try:
-            with closing(read_files(self.tasks(), pack_filing, settings, tick=self.tick)) as outcomes:
+            with closing(read_files(self.all_tasks(add_more), pack_filing, settings, tick=self.tick)) as outcomes:
                 for outcome in outcomes:
                     document, local_copy = self.in_hand.pop(outcome.key)
                     local_copy.close()
@@ -74,9 +74,20 @@ class _Run:
                 local_copy.close()
             self.store()
 
-    def tasks(self) -> Iterator[Task]:
-        waiting = self.project.documents.waiting()
+    def all_tasks(self, add_more: Callable[[], None] | None) -> Iterator[Task]:
         drawn: set[int] = set()
+        if add_more:
+            # Any more would be read out of turn, and keep the rest of the files waiting.
+            if self.waiting <= HEAD_START:
+                yield from self.tasks(drawn)
+            add_more()
+            match_table(self.project)
+            self.waiting = self.project.documents.waiting().count()
+            self.started = time.monotonic()
+        yield from self.tasks(drawn)
+
+    def tasks(self, drawn: set[int]) -> Iterator[Task]:
+        waiting = self.project.documents.waiting()
         while ids := [pk for pk in waiting.values_list("pk", flat=True) if pk not in drawn]:
             random.shuffle(ids)
             drawn.update(ids)
@@ -128,6 +139,6 @@ class _Run:
         done = min(total - self.waiting + len(self.unstored) + under_way, total)
         if total < _FEW_FILES:
             # A count of a few long scans would stand still for minutes, and tell nothing of the time left.
-            self.progress(int(100 * done / total), 100, "Reading, in percent")
+            self.progress(int(100 * done / max(total, 1)), 100, "Reading, in percent")
         else:
             self.progress(int(done), total, "Reading")

@@ -123,3 +123,9 @@ def test_reading_from_a_storage_without_paths(project, settings):
     assert isinstance(default_storage, InMemoryStorage)
     assert give_and_read(project, {"a.pdf": pdf("The accounts of the company for the year")})["read"] == 1
     assert "accounts" in project.documents.get().filing().reading.words
+
+
+def test_a_large_file_is_stored_whole(project):
+    content = annex("Alpha") + bytes(5 * 2**20)
+    give(project, {"all.zip": zipped({"large.pdf": content, "small.pdf": annex("Beta")})})
+    assert default_storage.open(project.documents.get(name="large.pdf").original).read() == content

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, ArgumentTypeError
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -52,19 +53,24 @@ class Command(ProjectCommand):
         from ingest.metadata.apply import load_table
         from ingest.report import report_on
         from ingest.sources import files_at
-        from ingest.waiting import read_waiting
+        from ingest.waiting import HEAD_START, read_waiting
 
         rows = self.table_rows(options["metadata"]) if options["metadata"] else []
         if options["languages"]:
             project.store_settings(ReadingSettings(languages=options["languages"]))
+        files = files_at(options["paths"], leave_out=settings.HOME)
         with as_job(project, READING_JOB, READING_TITLE, "reading", progress) as progress:
-            receipt = take_in(project, files_at(options["paths"], leave_out=settings.HOME), progress, queue=False)
-            receipt.table_rows += load_table(project, rows) if rows else 0
-            if options["retry"]:
-                receipt.document_ids.update(project.documents.refused().values_list("pk", flat=True))
-                retry(project, project.documents.all(), queue=False)
-            receipt.document_ids.update(project.documents.waiting().values_list("pk", flat=True))
-            read_waiting(project, progress)
+            receipt = take_in(project, islice(files, HEAD_START), queue=False)
+
+            def add_the_rest() -> None:
+                take_in(project, files, progress, queue=False, receipt=receipt)
+                receipt.table_rows += load_table(project, rows) if rows else 0
+                if options["retry"]:
+                    receipt.document_ids.update(project.documents.refused().values_list("pk", flat=True))
+                    retry(project, project.documents.all(), queue=False)
+                receipt.document_ids.update(project.documents.waiting().values_list("pk", flat=True))
+
+            read_waiting(project, progress, add_the_rest)
         if options["paths"] and not (receipt.document_ids or receipt.table_rows):
             raise Refusal(f"There is no file to read in {', '.join(map(str, options['paths']))}.")
         report = report_on(project, receipt)
