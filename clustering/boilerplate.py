@@ -4,40 +4,33 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ingest.masking import fold
 from ingest.reading import Filing
 
-_RUN = 3
+_PHRASE_TOKENS = 3
 # Not a majority, since an author uses some passages for only some companies.
 _LEAST_SHARE = 0.25
 
-
-def _phrases(filing: Filing) -> list[tuple[str, ...]]:
-    """The phrase that starts at each token. Values stay as they are: they are what is particular."""
-    words = list(map(fold, filing.reading.words))
-    return list(zip(*(words[offset:] for offset in range(_RUN)), strict=False))
+Span = tuple[int, int]
 
 
-def _is_wording(phrase: tuple[str, ...]) -> bool:
-    """Not the punctuation and initials inside an address or a name."""
-    return sum(len(word) > 1 for word in phrase) >= 2
+def _pieces(filing: Filing) -> dict[Span, tuple[str, ...]]:
+    """The annex's phrases and whole lines. Values stay as they are: they are what is particular."""
+    words, in_annex = tuple(map(fold, filing.reading.words)), filing.in_annex.tolist()
+    phrases = ((start, start + _PHRASE_TOKENS) for start in range(len(words) - _PHRASE_TOKENS + 1))
+    spans = (*phrases, *pairwise(filing.reading.line_starts))
+    return {(start, end): words[start:end] for start, end in spans if in_annex[start]}
 
 
-def _lines(filing: Filing) -> list[str]:
-    return [fold(" ".join(filing.reading.words[start:end])) for start, end in pairwise(filing.reading.line_starts)]
-
-
-def boilerplate_in(filing: Filing, peers: Sequence[Filing]) -> NDArray[np.bool_]:
-    """For each token, whether it lies in a phrase, or a whole line, that filings for other companies have too."""
-    seen: Counter[object] = Counter()
-    for peer in peers:
-        seen.update({*_phrases(peer), *_lines(peer)})
+def boilerplate_in(filing: Filing, peers: Sequence[Filing]) -> list[Span]:
+    """The token ranges that filings for other companies have too."""
+    seen = Counter(piece for peer in peers for piece in set(_pieces(peer).values()))
     least = max(1, _LEAST_SHARE * len(peers))
-    standing = np.array([seen[line] >= least for line in _lines(filing)], bool)[filing.reading.line]
-    starts = np.flatnonzero([seen[phrase] >= least and _is_wording(phrase) for phrase in _phrases(filing)])
-    for offset in range(_RUN):
-        standing[starts + offset] = True
-    return standing
+    runs: list[Span] = []
+    for start, end in sorted(span for span, piece in _pieces(filing).items() if seen[piece] >= least):
+        if runs and start <= runs[-1][1]:
+            runs[-1] = runs[-1][0], max(end, runs[-1][1])
+        else:
+            runs.append((start, end))
+    # The punctuation and initials inside an address or a name are no boilerplate.
+    return [(start, end) for start, end in runs if any(len(word) > 2 for word in filing.reading.words[start:end])]

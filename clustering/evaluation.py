@@ -10,6 +10,7 @@ from annexa.progress import Progress
 from clustering.finding import Finding, arrivals_among
 from clustering.ground_truth import Truth, confirmed_truth, documents_in
 from clustering.models import Level, Placement
+from clustering.rows import in_batches
 from clustering.scores import Scores, score
 from clustering.settings import ClusteringSettings
 from clustering.stored_features import FeatureStore
@@ -33,10 +34,9 @@ def score_levels(truth: Truth, found: Mapping[int, tuple[int, int] | None]) -> d
     return scores
 
 
-def evaluate(project: Project, truth: Truth) -> dict[str, Scores]:
-    if not any(truth.values()):
-        return {}
-    rows = Placement.objects.filter(document__project=project).values_list("pk", "found_cluster", "found_subcluster")
+def evaluate(truth: Truth) -> dict[str, Scores]:
+    placements = Placement.objects.values_list("pk", "found_cluster", "found_subcluster")
+    rows = (row for batch in in_batches(documents_in(truth)) for row in placements.filter(pk__in=batch))
     return score_levels(
         truth, {pk: None if cluster is None else (cluster, author or 0) for pk, cluster, author in rows}
     )
@@ -66,9 +66,9 @@ def sweep(project: Project, progress: Progress, truth: Truth | None = None) -> d
     for name, level in SWEPT.items():
         if level in scores_with(best):
             values = sorted({*_VALUES, getattr(best, name)})
-            curve = {value: scores_with(replace(best, **{name: value}))[level] for value in values}
+            curve = {value: scores_with(_with(best, name, value))[level] for value in values}
             curves[name] = [{"threshold": value, **asdict(scores)} for value, scores in curve.items()]
-            best = replace(best, **{name: _best_value(curve, getattr(best, name))})
+            best = _with(best, name, _best_value(curve, getattr(best, name)))
     return {
         "documents": len(arrivals),
         "curves": curves,
@@ -78,6 +78,10 @@ def sweep(project: Project, progress: Progress, truth: Truth | None = None) -> d
             level: [scores.overlap, scores_with(best)[level].overlap] for level, scores in tried[present].items()
         },
     }
+
+
+def _with(settings: ClusteringSettings, name: str, value: Any) -> ClusteringSettings:
+    return replace(settings, **{name: value})
 
 
 def _best_value(curve: Mapping[float, Scores], present: float) -> float:

@@ -75,6 +75,10 @@ def is_look(ids: FeatureIds) -> NDArray[np.bool_]:
     return (ids >= _LOOK_START) & (ids < _LOOK_END)
 
 
+def is_font(ids: FeatureIds) -> NDArray[np.bool_]:
+    return ids >> KIND_SHIFT == Kind.FONT
+
+
 def is_outline(ids: FeatureIds) -> NDArray[np.bool_]:
     """The paper's own features of a template."""
     return ids >> KIND_SHIFT <= Kind.HEADING

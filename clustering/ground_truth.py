@@ -16,6 +16,7 @@ from annexa.spreadsheets import as_written, never_a_formula
 from clustering.corrections import Rule, correct, members_of
 from clustering.decisions import NAME_LENGTH, deciding
 from clustering.models import GROUP_MODELS, Decision, Level, groups_in
+from clustering.rows import in_batches
 from clustering.rules import confirmed_documents, in_force, rule_of
 from clustering.standings import groups_of
 from ingest.metadata.matching import Named, pair_names
@@ -42,10 +43,9 @@ def confirmed_truth(project: Project) -> Truth:
             rule = rule_of(decision)
             # What parts clusters parts their sub-clusters too.
             rules.append(rule if decision.level == level else Rule(rule.made, apart=rule.apart))
-        confirmed = confirmed_documents(project, level)
-        if confirmed:
-            confirmed &= set(project.documents.read().values_list("pk", flat=True))
-        alone = {document: document for document in sorted(confirmed)}
+        remaining = project.documents.values_list("pk", flat=True)
+        batches = in_batches(confirmed_documents(project, level))
+        alone = {document: document for batch in batches for document in remaining.filter(pk__in=batch)}
         truth[level] = correct(alone, rules, dict.fromkeys(alone, float("inf")), lambda documents, groups: [])
     return truth
 

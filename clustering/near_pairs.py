@@ -46,7 +46,7 @@ def partners_of(cluster_ids: Collection[int]) -> set[int]:
 
 
 def replace_pairs(project: Project, level: str, group_ids: Collection[int], scored: Iterable[ScoredPair]) -> None:
-    skips = {}
+    skips: dict[tuple[int, int], int] = {}
     for pairs in pairs_with(level, group_ids):
         skips |= {(left, right): count for left, right, count in pairs.values_list("left", "right", "skips")}
         pairs.delete()

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from annexa.models import Job, Project
 from clustering.models import HIGH_CONFIDENCE, Placement, Subcluster
 
 
 def set_aside(project: Project) -> QuerySet[Placement]:
-    return Placement.objects.filter(document__project=project, cluster=None)
+    # With a join, SQLite would start from the project's many documents instead of the few placements.
+    return Placement.objects.filter(Exists(project.documents.filter(pk=OuterRef("pk"))), cluster=None)
 
 
 def is_clustering(project: Project) -> bool:

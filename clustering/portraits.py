@@ -33,7 +33,11 @@ class Likeness(NamedTuple):
 
 
 class Portrait:
-    def __init__(self, group: Cluster | Subcluster, features: FeatureStore) -> None:
+    def __init__(
+        self, group: Cluster | Subcluster, features: FeatureStore, texts: dict[int, str] | None = None
+    ) -> None:
+        """`texts` has the features that are described already, and gains more."""
+        self._texts = {} if texts is None else texts
         self.documents = list(group.placements.order_by("pk").values_list("pk", flat=True))
         features.load(self.documents)
         if isinstance(group, Cluster):
@@ -63,7 +67,8 @@ class Portrait:
     def _witnesses(self, columns: np.ndarray) -> Iterable[int]:
         """A few documents that between them show most of these features."""
         wanted = np.zeros(len(self._rows.ids))
-        wanted[columns] = self._whole.confidence.toarray()[0, columns]
+        wanted[columns] = [id_ not in self._texts for id_ in self._rows.ids[columns].tolist()]
+        wanted *= self._whole.confidence.toarray()[0]
         for _ in range(_MOST_READINGS):
             if not wanted.any():
                 return
@@ -73,9 +78,9 @@ class Portrait:
 
     def _traits(self, columns: np.ndarray) -> list[Trait]:
         """Features are stored as hashes, so their words come from documents that have them."""
-        texts: dict[int, str] = {}
+        texts = self._texts
         for _, filing in with_filings(Document.objects.filter(pk__in=list(self._witnesses(columns))).order_by("pk")):
-            texts = describe_features(filing) | texts
+            texts |= describe_features(filing) | texts
         ids, shares = self._rows.ids[columns].tolist(), self._whole.confidence.toarray()[0, columns].tolist()
         described = [
             (Kind(id_ >> KIND_SHIFT), texts[id_], share) for id_, share in zip(ids, shares, strict=True) if id_ in texts

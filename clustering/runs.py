@@ -62,8 +62,10 @@ class _Run:
 
         after = kept | self._find(kept, arrivals, before)
         if kept and decided_documents(project).isdisjoint(arrival.pk for arrival in arrivals):
-            clusters, subclusters = self._follow_settled(kept, after)
-            scope, before, after = _narrow(before, after, clusters, kept, shrunken)
+            scope = shrunken | _clusters_in_reach(before, after, kept)
+            untouched = {pk for pk, standing in kept.items() if standing.cluster not in scope}
+            before, after = ({pk: each[pk] for pk in each if pk not in untouched} for each in (before, after))
+            clusters, subclusters = self._follow_settled(after)
         else:
             clusters, subclusters = apply_decisions(project, after, self.features.nearest)
             scope = set(project.clusters.values_list("pk", flat=True))
@@ -73,8 +75,7 @@ class _Run:
                 transaction.set_rollback(True)
                 return False
             confirmed: dict[str, set[int]] = {level: confirmed_documents(project, level) for level in Level}
-            parts = ({pk: labels[pk] for pk in after if pk in labels} for labels in (clusters, subclusters))
-            Regrouping(project, scope, before).store(after, next(parts), next(parts), confirmed)
+            Regrouping(project, scope, before).store(after, clusters, subclusters, confirmed)
             self._store_finding(afresh=not kept)
         return True
 
@@ -107,14 +108,13 @@ class _Run:
                 standings[arrival.pk] = Standing(revision=arrival.revision, set_aside_reason=reason)
         return standings
 
-    def _follow_settled(
-        self, kept: Mapping[int, Standing], after: Mapping[int, Standing]
-    ) -> tuple[Partition, Partition]:
-        found = {pk: standing.found_cluster for pk, standing in after.items() if standing.found_cluster is not None}
-        settled = [pk for pk in kept if pk in found]
-        clusters = follow(found, {pk: kept[pk].cluster for pk in settled}, self.features.nearest[Level.CLUSTER])
-        authors = {pk: kept[pk].subcluster for pk in settled}
-        return clusters, follow(found_authors(after, clusters), authors, self.features.nearest[Level.SUBCLUSTER])
+    def _follow_settled(self, standings: Mapping[int, Standing]) -> tuple[Partition, Partition]:
+        found = {pk: standing.found_cluster for pk, standing in standings.items() if standing.found_cluster is not None}
+        settled = {pk: standing for pk, standing in standings.items() if standing.cluster is not None}
+        nearest = self.features.nearest
+        clusters = follow(found, {pk: standing.cluster for pk, standing in settled.items()}, nearest[Level.CLUSTER])
+        authors = {pk: standing.subcluster for pk, standing in settled.items()}
+        return clusters, follow(found_authors(standings, clusters), authors, nearest[Level.SUBCLUSTER])
 
     def _all_exist(self, documents: Mapping[int, Standing]) -> bool:
         counts = (self.project.documents.filter(pk__in=batch).count() for batch in in_batches(documents))
@@ -132,23 +132,13 @@ class _Run:
             self.project.clusters.update(summarised=0)
 
 
-def _narrow(
-    before: Mapping[int, Standing],
-    after: Mapping[int, Standing],
-    clusters: Partition,
-    kept: Mapping[int, Standing],
-    shrunken: set[int],
-) -> tuple[set[int], dict[int, Standing], dict[int, Standing]]:
-    """The clusters that may change, with their documents before and after. An append leaves most alone."""
-    joined = {label for pk, label in clusters.items() if pk not in kept}
-    scope = shrunken | {
+def _clusters_in_reach(
+    before: Mapping[int, Standing], after: Mapping[int, Standing], kept: Mapping[int, Standing]
+) -> set[int]:
+    """Those that lose a document, or may gain one. An append leaves the others alone."""
+    joined = {after[pk].found_cluster for pk in after.keys() - kept.keys()}
+    return {
         standing.cluster
         for pk, standing in before.items()
-        if standing.cluster is not None and (pk not in kept or clusters[pk] in joined)
+        if standing.cluster is not None and (pk not in kept or standing.found_cluster in joined)
     }
-    untouched = {pk for pk, standing in kept.items() if standing.cluster not in scope}
-    return (
-        scope,
-        {pk: standing for pk, standing in before.items() if pk not in untouched},
-        {pk: standing for pk, standing in after.items() if pk not in untouched},
-    )

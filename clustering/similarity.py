@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from clustering.features import KIND_SHIFT, WEIGHTS, FeatureIds, is_look
+from clustering.features import KIND_SHIFT, WEIGHTS, FeatureIds, is_font, is_look
 
 Indices = NDArray[np.intp]
 Numbers = NDArray[np.floating[Any]]
@@ -25,6 +25,8 @@ _MOST_NEIGHBOURS = 5
 _LOOK_BONUS = 0.25
 _LOOKS_ALIKE = (0.15, 0.45)
 _LEAST_WORDING = 0.3
+# Scans, known by having no fonts, gain at least this much: OCR spoils some wording, and most of the look.
+_SCAN_BONUS = 0.12
 
 
 def mean_size(one: Numbers, other: Numbers) -> Numbers:
@@ -220,5 +222,8 @@ def template_neighbours(groups: Profiles, rows: Indices, least: float) -> Pairs:
     """Wording decides. One program's filings vary more in it than two firms' copies of a model, so the look helps."""
     pairs = neighbours(groups.without_look, rows, max(least - _LOOK_BONUS, _LEAST_WORDING), smaller_size)
     looks = groups.look.take(pairs.rows).row_by_row(groups.look.take(pairs.columns), smaller_size)
-    pairs = pairs._replace(similarity=pairs.similarity + np.interp(looks, _LOOKS_ALIKE, (0, _LOOK_BONUS)))
+    scanned = np.diff(groups.look.only(is_font).counts.indptr) == 0
+    allowance = _SCAN_BONUS * (scanned[pairs.rows] | scanned[pairs.columns])
+    bonus = np.maximum(np.interp(looks, _LOOKS_ALIKE, (0, _LOOK_BONUS)), allowance)
+    pairs = pairs._replace(similarity=pairs.similarity + bonus)
     return pairs.where(pairs.similarity >= least)

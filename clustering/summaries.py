@@ -84,7 +84,8 @@ def summarise_clusters(
     settings = project.settings_for(ClusteringSettings)
     documents = np.array(list(standings))
     cluster_of, author_of = np.array([standing[:2] for standing in standings.values()]).T
-    clusters, authors, profiles = _Summary(), _Summary(), {}
+    clusters, authors = _Summary(), _Summary()
+    profiles: dict[int, Profile] = {}
     for run in whole_groups(cluster_of):
         members = [features[pk] for pk in documents[run].tolist()]
         ids, labels = np.unique(cluster_of[run], return_inverse=True)
@@ -122,7 +123,8 @@ def _store(
     """Leaves out the groups that changed meanwhile: whoever changed them summarises them."""
     Clustering.objects.select_for_update().get(project=project)
     for level, summary in summaries.items():
-        now, languages = _revisions(project, level), {}
+        now = _revisions(project, level)
+        languages: dict[int, str] = {}
         for batch in in_batches(summary.typical.values()):
             languages.update(Document.objects.filter(pk__in=batch).values_list("pk", "language"))
         typical = {

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -10,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from annexa.access import get_project
 from clustering.boilerplate import boilerplate_in
+from clustering.features import describe_features
 from clustering.models import Placement
 from clustering.portraits import Portrait
 from clustering.rules import decisions_placing
@@ -36,10 +36,9 @@ def _boilerplate(document: Document, filing: Filing, placement: Placement) -> di
     whose, peers = _peers(document, placement)
     if not peers:
         return {}
-    standing = boilerplate_in(filing, [peer for _, peer in with_filings(peers)]) & filing.in_annex
-    edges = np.flatnonzero(np.diff(standing, prepend=False, append=False)).tolist()
-    spans = list(zip(edges[::2], edges[1::2], strict=True))
-    return {"whose": whose, "peers": len(peers), "spans": spans, "share": standing.sum() / filing.in_annex.sum()}
+    spans = boilerplate_in(filing, [peer for _, peer in with_filings(peers)])
+    share = sum(end - start for start, end in spans) / filing.in_annex.sum()
+    return {"whose": whose, "peers": len(peers), "spans": spans, "share": share}
 
 
 @require_safe
@@ -51,10 +50,10 @@ def document(request: HttpRequest, project_id: int, document_id: int) -> HttpRes
     page = Paginator(annex_pages(filing.page_kinds), _PAGES_AT_ONCE).get_page(request.GET.get("page"))
     context: dict[str, Any] = {"document": document, "placement": placement, "page": page, "boilerplate": {}}
     if placement and placement.cluster and placement.subcluster and placement.revision == document.revision:
-        features = FeatureStore()
+        features, texts = FeatureStore(), describe_features(filing)
         context |= {
-            "template": Portrait(placement.cluster, features).likeness_of(document.pk),
-            "author": Portrait(placement.subcluster, features).likeness_of(document.pk),
+            "template": Portrait(placement.cluster, features, texts).likeness_of(document.pk),
+            "author": Portrait(placement.subcluster, features, texts).likeness_of(document.pk),
             "decisions": decisions_placing(project, document.pk),
             "boilerplate": _boilerplate(document, filing, placement),
         }

@@ -37,7 +37,7 @@ def evaluation(request: HttpRequest, project_id: int) -> HttpResponse:
     truth = confirmed_truth(project)
     context = {
         "has_truth": any(truth.values()),
-        "scores": [(Level(level).label, scores) for level, scores in evaluate(project, truth).items()],
+        "scores": [(Level(level).label, scores) for level, scores in evaluate(truth).items()],
         "job": job,
         "result": result,
         "plots": plots,

@@ -61,8 +61,8 @@ def _comparison(project: Project, level: str, ids: tuple[int, int]) -> dict[str,
     if len(found) < 2:
         return None
     groups = sorted(found.values(), key=lambda group: (-group.size, group.pk))
-    documents = [group.typical or Document.objects.filter(**{f"placement__{level}": group}).first() for group in groups]
-    if None in documents:
+    typical = (group.typical or Document.objects.filter(**{f"placement__{level}": group}).first() for group in groups)
+    if len(documents := list(filter(None, typical))) < 2:
         return None
     left, right = (document.filing() for document in documents)
     scored = project.near_pairs.filter(level=level, left__in=ids, right__in=ids).first()

@@ -38,9 +38,8 @@ def image_url(document: Document, number: int) -> str:
     return f"{reverse('page-image', args=[document.project_id, document.pk, number])}?v={document.reading_id}"
 
 
-def _path(boxes: Iterable[Box], margin: float = 0.003) -> str:
-    grown = ((x0 - margin, top - margin, x1 + margin, bottom + margin) for x0, top, x1, bottom in boxes)
-    return "".join(f"M{x0:.4f} {top:.4f}H{x1:.4f}V{bottom:.4f}H{x0:.4f}z" for x0, top, x1, bottom in grown)
+def _path(boxes: Iterable[Box]) -> str:
+    return "".join(f"M{x0:.4f} {top:.4f}H{x1:.4f}V{bottom:.4f}H{x0:.4f}z" for x0, top, x1, bottom in boxes)
 
 
 def sheets_of(

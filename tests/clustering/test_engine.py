@@ -96,5 +96,4 @@ def test_boilerplate_leaves_a_companys_own_values_and_sentences():
 
     own = filing("Alder", 125, "A lawsuit is pending")
     standing = boilerplate_in(own, [filing("Birch", 310), filing("Cedar", 500)])
-    left = [word for word, dimmed in zip(own.reading.words, standing, strict=True) if not dimmed]
-    assert left == ["Alder", "125", "A", "lawsuit", "is", "pending"]
+    assert [own.reading.text(*span) for span in standing] == ["Capital The company", "has a capital of", "euros in all"]

@@ -88,7 +88,7 @@ def test_a_document_set_aside_counts_against_the_algorithm(clustered):
     add_document(clustered, "short", "Néant")
     cluster(clustered)
     import_truth(clustered, None, read_truth(clustered, b"document,cluster\nz1,1\nshort,1\n"))
-    assert evaluate(clustered, confirmed_truth(clustered))["cluster"].overlap == 0.5
+    assert evaluate(confirmed_truth(clustered))["cluster"].overlap == 0.5
 
 
 def test_a_table_as_a_spreadsheet_saves_it_means_the_same(clustered):

@@ -47,7 +47,7 @@ class Command(ProjectCommand):
                 project.store_settings(ClusteringSettings(**result["best"]))
                 cluster_project(project, progress, rebuild=True)
                 clusters_changed(project)
-        if not (scores := evaluate(project, truth)):
+        if not (scores := evaluate(truth)):
             raise Refusal("None of the ground truth's documents has been clustered yet. Run 'annexa cluster' first.")
         lines.append(f"{'Level':<12} Documents    True   Found  Overlap   Rand    ARI  Purity")
         for level, s in scores.items():
