@@ -1,6 +1,6 @@
 """Does propagation train a better model? spaCy on people's labels alone, against those plus the propagated ones.
 
-    python -m benchmarks.trained_model SET [--budget 50] [--steps 1000] [--home FOLDER]
+    python -m benchmarks.trained_model SET [--budget 50] [--steps 1500] [--home FOLDER]
 
 SET has documents/ and a gold.jsonl that names each document's template; `annexa generate N --output SET` makes one.
 A fifth of the templates is taken out of the project before clustering, and both models are scored on those.
@@ -63,7 +63,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("set", type=Path)
     parser.add_argument("--budget", type=int, default=50, help="documents that people label")
-    parser.add_argument("--steps", type=int, default=1000, help="of training, the same for both models")
+    parser.add_argument("--steps", type=int, default=1500, help="of training, the same for both models")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--home", type=Path, help="a home that has read the set and holds no labels; it is copied")
     options = parser.parse_args()

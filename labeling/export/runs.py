@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annexa.errors import Refusal
-from annexa.models import Project
+from annexa.models import Job, Project
 from annexa.progress import Progress
 from labeling.annotation.carry_over import carry_labels_over
 from labeling.export.collecting import chosen_types, exported_documents, list_documents
@@ -21,7 +21,7 @@ from labeling.export.output import REPORT, Folder, is_single_file, writing_to
 from labeling.export.report import Tally
 from labeling.export.snapshot import snapshot
 from labeling.export.split import Member, Split, draw_split
-from labeling.models import Annotation, StoredSplit, StrayLabel
+from labeling.models import Annotation, Edit, StoredSplit, StrayLabel
 from labeling.review.audit import audit_report
 
 
@@ -66,6 +66,16 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
         if shares:
             _keep_sides(project, options, split)
     return report
+
+
+def propagation_is_behind(project: Project) -> bool:
+    """A pass stays queued where no worker runs, even after `annexa propagate` has done its work."""
+    passes = project.jobs.filter(function="labeling.propagation.runs.propagate_project")
+    if not (waiting := passes.filter(state=Job.State.QUEUED).order_by("created").last()):
+        return False
+    if not (done := passes.filter(state=Job.State.DONE, created__gt=waiting.created).order_by("created").last()):
+        return True
+    return Edit.objects.filter(annotation__document__project=project, made__gt=done.created).exists()
 
 
 def _audit(project: Project, options: ExportOptions, types: Types) -> dict[str, Any] | None:

@@ -13,7 +13,7 @@ from django.http import FileResponse
 from django.utils.text import slugify
 
 from annexa.errors import Refusal
-from annexa.jobs import Queue, cancel_job, enqueue
+from annexa.jobs import Queue, cancel_job, enqueue, hurry_jobs
 from annexa.models import Project
 from annexa.progress import Progress
 from labeling.export.collecting import chosen_documents, chosen_types
@@ -32,6 +32,7 @@ def start_export(project: Project, user: User | None, options: ExportOptions) ->
     if not chosen_documents(project, options).exists():
         raise Refusal("No document that has been read passes the filters.")
     with transaction.atomic():
+        hurry_jobs(project)
         export = project.exports.create(user=user, options=asdict(options))
         suffix = options.kind.suffixes[0] if options.kind.one_file else ".zip"
         export.name = f"{slugify(project.name) or 'annexa'}-{options.format}-{export.pk}{suffix}"

@@ -1,19 +1,14 @@
 import json
 import zipfile
 
-from axe_playwright_python.sync_playwright import Axe
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from annexa.running import run_job
 from labeling.annotation.entity_types import create_type
+from tests.browser.accessibility import serious_faults
 from tests.labeling.export.helpers import boxed, two_pages
 from tests.samples import add_document
-
-
-def serious_faults(page):
-    found = Axe().run(page).response["violations"]
-    return [fault["id"] for fault in found if fault["impact"] in ("serious", "critical")]
 
 
 def test_import_then_export_leave_out_a_costly_type_and_download(project, manager, page_of, tmp_path):

@@ -55,7 +55,7 @@ class Command(ProjectCommand):
 
     def run_on(self, project: Project, progress: Progress, options: dict[str, Any]) -> Outcome:
         from labeling.export.report import describe
-        from labeling.export.runs import export_project
+        from labeling.export.runs import export_project, propagation_is_behind
 
         given = {field.name: options[field.name] for field in fields(ExportOptions) if options[field.name] is not None}
         try:
@@ -63,4 +63,6 @@ class Command(ProjectCommand):
         except Refusal as refusal:
             raise CommandError(str(refusal), returncode=WRONG_CALL) from refusal
         report = export_project(project, progress, chosen, Path(options["output"]))
+        if chosen.source == "all" and propagation_is_behind(project):
+            self.stderr.write("The latest changes have not been propagated. Run 'annexa propagate', and export again.")
         return Outcome(describe(report), report)

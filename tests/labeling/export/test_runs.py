@@ -116,6 +116,20 @@ def test_the_command_in_the_report_repeats_the_export(register, tmp_path, monkey
     assert error.value.returncode == 2
 
 
+def test_the_command_says_when_propagation_is_behind(project, tmp_path, capsys):
+    def warned():
+        call_command("export", "--format", "csv", "--output", tmp_path / "a.csv")
+        return "have not been propagated" in capsys.readouterr().err
+
+    filing = make_filing("Ferzen et Alcor")
+    add_document(project, "a.pdf", filing)
+    for name in ("Ferzen", "Alcor"):
+        assert not warned()
+        load(project, {"document": "a.pdf", "entities": [boxed(filing, "COMPANY", name)]})
+        assert warned()
+        call_command("propagate")
+
+
 def test_tables_use_corrections_and_never_hold_a_formula(project, tmp_path, monkeypatch):
     values = ["=1+1", "-1.234,56", "@SUM(A1)", "+33 1", "-", "<r>&</r>", "a\x01b"]
     filing = make_filing("a b c d e f g")
