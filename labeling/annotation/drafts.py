@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -55,7 +56,7 @@ def editing(
     uid = uid or new_uid()
     if len(uid) > 64:
         raise Refusal("An edit's id may have at most 64 characters.")
-    filings = {document.pk: filing for document, filing in with_filings(documents)}
+    filings = _filings_of(documents)
     for document in documents:
         if document.pk not in filings or document.project_id != project.pk:
             raise Refusal(f"{document.name} has not been read, so it cannot be labelled.")
@@ -80,6 +81,18 @@ def editing(
         _save(list(zip(drafts, changes, strict=True)), user, kind, uid)
         if notify:
             _notify(project, [draft for draft, change in zip(drafts, changes, strict=True) if change.type_ids])
+
+
+def _filings_of(documents: Sequence[Document]) -> dict[int, Filing]:
+    if len(documents) == 1 and (only := documents[0]).reading_id:
+        return {only.pk: _recent_filing(only, only.added, only.reading_id, only.revision)}
+    return {document.pk: filing for document, filing in with_filings(documents)}
+
+
+@lru_cache(maxsize=32)
+def _recent_filing(document: Document, *version: object) -> Filing:
+    """Edits come one after another, and unpacking a long filing costs more than saving one."""
+    return document.filing()
 
 
 def _lock(documents: Sequence[Document], blind_id: int | None) -> dict[int, Annotation]:

@@ -2,6 +2,7 @@ import io
 import re
 
 import pytest
+from django.conf import settings
 from django.core.management import call_command
 from django.urls import reverse
 from pdf2image import convert_from_bytes
@@ -155,6 +156,10 @@ def test_labels_cross_pages_never_overlap_and_undo(annex, annotator, open_worksp
 def test_a_whole_document_is_labelled_without_the_mouse(annex, annotator, open_workspace):
     create_type(annex.project, "Legal matter", key="6")
     desk = open_workspace(annotator, annex)
+    # With nothing selected, no key may do harm.
+    desk.press(
+        "Delete", "Enter", "Shift+A", "Shift+E", "Shift+T", "Shift+J", "Control+Shift+ArrowLeft", "Control+z", "p"
+    )
     desk.press("ArrowRight", "ArrowDown", *["Shift+ArrowRight"] * 4, "c")
     desk.press("/")
     desk.page.keyboard.type("WEILER")
@@ -267,7 +272,7 @@ def test_edits_outlast_a_dead_server_a_reload_and_a_new_sign_in(annex, annotator
     expect(page.locator(".mark")).to_have_count(2)
     assert texts(annex) == ["Ana Weiler"]
 
-    page.context.clear_cookies(name="sessionid")
+    page.context.clear_cookies(name=settings.SESSION_COOKIE_NAME)
     page.unroute_all()
     page.get_by_role("link", name="Sign in again").click()
     page.get_by_label("Username").fill("annotator")
@@ -396,3 +401,22 @@ def test_a_cell_that_wraps_is_one_label_in_a_column(project, annotator, annex, o
     desk.press("ArrowRight", "Shift+T", "c")
     desk.saved()
     assert texts(table) == ["Molitor Bau", "Ferzen Steel Works"]
+
+
+def test_filled_in_labels_are_decided_together_and_a_section_is_unchecked(annex, annotator, open_workspace):
+    for name, text in [("Role", "managed"), ("Role", "by"), ("Person", "Tom Kessler"), ("Company", "Molitor Bau")]:
+        annex.propose(name, text)
+    annex.propose("Person", "Molitor", suggestion=True)
+    desk = open_workspace(annotator, annex)
+    desk.label("is managed by Ana", "Delete")
+    desk.label("claim by Molitor Bau is", "Enter")
+    desk.saved()
+    assert [label[1:] for label in annex.labels()] == [("Tom Kessler", "propagated"), ("Molitor Bau", "accepted")]
+    assert annex.rejections() == [("Role", "managed"), ("Role", "by"), ("Person", "Molitor")]
+    tick = desk.page.get_by_role("checkbox", name="Checked: 1. General")
+    tick.click()
+    expect(tick).to_be_checked()
+    tick.click()
+    expect(tick).not_to_be_checked()
+    desk.saved()
+    assert (annex.labels()[0][1:], annex.annotation.checked) == (("Tom Kessler", "accepted"), [])

@@ -57,8 +57,8 @@ class ChangeMessage(serializers.Serializer[Any]):
 
     def validate(self, attrs: dict[str, Any]) -> Change:
         return Change(
-            *([Mark(**mark) for mark in attrs[name]] for name in ("added", "removed")),  # type: ignore[arg-type]
-            *(list(map(tuple, attrs[name])) for name in ("rejected", "unrejected")),  # type: ignore[arg-type]
+            *([Mark(**mark) for mark in attrs[name]] for name in ("added", "removed")),
+            *(list(map(tuple, attrs[name])) for name in ("rejected", "unrejected")),
             *(load_known(attrs[name]) for name in ("checked", "unchecked")),  # type: ignore[arg-type]
         )
 

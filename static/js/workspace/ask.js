@@ -4,7 +4,8 @@ import { answerOf, byId, el, fill } from "./dom.js";
 /** Resolves to the text, or to null if the person cancels. `examples` are answers that take one click. */
 export async function ask({ title, note, image, label, text = "", action, examples = [], optional = false }) {
   const [dialog, field, picture] = ["ask-dialog", "ask-text", "ask-image"].map(byId);
-  for (const [part, content] of Object.entries({ title, note, label, submit: action })) fill(byId(`ask-${part}`), content);
+  for (const [part, content] of Object.entries({ title, note, label, submit: action }))
+    fill(byId(`ask-${part}`), content);
   picture.hidden = !image;
   picture.removeAttribute("src");
   if (image) picture.src = image;
@@ -13,7 +14,10 @@ export async function ask({ title, note, image, label, text = "", action, exampl
     field.value = target.textContent;
     field.focus();
   };
-  fill(byId("ask-examples"), examples.map((example) => el("button.small", { type: "button", onclick: useExample }, example)));
+  fill(
+    byId("ask-examples"),
+    examples.map((example) => el("button.small", { type: "button", onclick: useExample }, example)),
+  );
   byId("ask-examples").hidden = !examples.length;
   const answer = answerOf(dialog);
   field.select();

@@ -13,10 +13,28 @@ const asAccepted = (mark) => asLabel({ ...mark, accepted: true });
 export const isEmpty = (change) => Object.values(change).every((part) => !part.length);
 
 export function invert({ added, removed, rejected, unrejected, checked, unchecked }) {
-  return { added: removed, removed: added, rejected: unrejected, unrejected: rejected, checked: unchecked, unchecked: checked };
+  return {
+    added: removed,
+    removed: added,
+    rejected: unrejected,
+    unrejected: rejected,
+    checked: unchecked,
+    unchecked: checked,
+  };
 }
 
-export const accept = (marks) => ({ added: marks.map(asAccepted) });
+const accept = (marks) => ({ added: marks.map(asAccepted) });
+
+export const reject = (marks) => ({ rejected: marks.map(row) });
+
+/** Of proposals that overlap each other, the surest. */
+export function acceptTogether(work, marks) {
+  const kept = new Set();
+  for (const mark of marks.toSorted((first, second) => second.confidence - first.confidence)) {
+    if (!work.marksUnder(mark).some((other) => kept.has(other))) kept.add(mark);
+  }
+  return put(work, [...kept]);
+}
 
 /** What the machine proposed is rejected, so that it does not come back. */
 export function remove(work, mark) {
@@ -33,7 +51,9 @@ export function obstacle(work, label, replacing) {
 /** New labels overrule the proposals under them, and accept one that says the same. */
 export function put(work, labels, replacing) {
   const { removed = [], rejected = [] } = replacing ? remove(work, replacing) : {};
-  const overruled = labels.flatMap((label) => work.marksUnder(label)).filter((mark) => isUndecided(mark) && work.editable.includes(mark.type));
+  const overruled = labels
+    .flatMap((label) => work.marksUnder(label))
+    .filter((mark) => isUndecided(mark) && work.editable.includes(mark.type));
   const rejections = new Map([...rejected, ...overruled.map(row)].map((key) => [String(key), key]));
   const added = labels.map((label) => {
     const same = work.marksByKey.get(keyOf(label));
@@ -62,13 +82,16 @@ export function confirm(work, read) {
   return { ...accept(undecided.filter(confirmed)), checked };
 }
 
-export const uncheck = (work, ranges) => ({ unchecked: byType(work, (type) => intersect(ranges, work.checked.get(type))) });
+export const uncheck = (work, ranges) => ({
+  unchecked: byType(work, (type) => intersect(ranges, work.checked.get(type))),
+});
 
 function byType(work, rangesFor) {
   const groups = new Map();
   for (const type of work.editable) {
     const ranges = rangesFor(type);
-    if (ranges.length) groups.set(String(ranges), { ranges, types: [...(groups.get(String(ranges))?.types ?? []), type] });
+    if (ranges.length)
+      groups.set(String(ranges), { ranges, types: [...(groups.get(String(ranges))?.types ?? []), type] });
   }
   return [...groups.values()];
 }

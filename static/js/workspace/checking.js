@@ -29,6 +29,11 @@ export class Checking {
     this.#see(this.#desk.pages.linesInView());
   }
 
+  /** Someone who chooses to go on has seen what was there for a moment, however dense it is. */
+  seeWhatStayed() {
+    this.#see([...this.#looks].filter(([, looks]) => looks >= LEAST_LOOKS).map(([line]) => line));
+  }
+
   /** What was seen before a type or a proposal came was not seen with it. Returns how many proposals are new. */
   workReplaced(before) {
     return this.#forgetWhatChanged(basisOf(before));
@@ -53,7 +58,9 @@ export class Checking {
     // A suggestion that was undecided when its section was checked leaves a hole, but no more to read.
     const rejected = [...work.rejections].map((key) => key.split(",").slice(1).map(Number));
     const marked = [...work.marks.filter((mark) => mark.status !== "own" || mark.accepted).map(rangeOf), ...rejected];
-    const holes = marked.filter(([start, end]) => overlaps(anyChecked, start - 1, end + 1) && !overlaps(anyChecked, start, end));
+    const holes = marked.filter(
+      ([start, end]) => overlaps(anyChecked, start - 1, end + 1) && !overlaps(anyChecked, start, end),
+    );
     const everything = [[0, tokens.length]];
     const unchecked = subtract(union(...checkedByType.map((checked) => subtract(everything, checked))), holes);
     const annex = tokens.lines.filter((line) => document.pages[line.page - 1].kind === "annex").map(rangeOf);
@@ -79,7 +86,17 @@ export class Checking {
     const toRead = subtract(toCheck, seen);
     const checked = subtract(everything, unchecked);
     const progress = 1 - size(toRead) / (size(wanted) || 1);
-    return { work, seen: this.seen, sections, wanted, chosenFor: chosenFor.length ? wanted : [], toCheck, toRead, checked, progress };
+    return {
+      work,
+      seen: this.seen,
+      sections,
+      wanted,
+      chosenFor: chosenFor.length ? wanted : [],
+      toCheck,
+      toRead,
+      checked,
+      progress,
+    };
   }
 
   #look() {

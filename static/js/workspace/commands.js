@@ -1,7 +1,16 @@
 // Every command, with its keys and the words that the help shows for it.
 import { answerOf, byId, el, fill } from "./dom.js";
 import { finish, flag, reopen, skip } from "./finishing.js";
-import { acceptSelected, correctSelected, labelMentions, removeSelected, resize, selectColumn, stepHistory } from "./labeling.js";
+import {
+  acceptSelected,
+  correctSelected,
+  decideTogether,
+  labelMentions,
+  removeSelected,
+  resize,
+  selectColumn,
+  stepHistory,
+} from "./labeling.js";
 import { moveCursor, undecided, walk } from "./moving.js";
 import { openPalette } from "./palette.js";
 import { checkAndGoOn, goToNextUnread } from "./reading.js";
@@ -9,6 +18,7 @@ import { openSearch } from "./search.js";
 
 const hasMark = (desk) => desk.selection.mark;
 const hasSelection = (desk) => desk.selection.ranges.length;
+const hasUndecided = (desk) => desk.selection.undecided.length;
 const isOpen = ({ work }) => work.state !== "finished" || work.againFor.length > 0;
 
 /** With a label selected, its `side` (0 for the start, 1 for the end) moves by a token; otherwise the selection's does. */
@@ -32,31 +42,97 @@ export const COMMANDS = {
   palette: { keys: ["Space"], onPage: true, when: hasSelection, run: openPalette },
   remove: { keys: ["Delete", "Backspace"], when: hasMark, run: removeSelected },
   accept: { keys: ["Enter"], onPage: true, when: hasMark, run: acceptSelected },
+  acceptTogether: { keys: ["Enter"], onPage: true, when: hasUndecided, run: (desk) => decideTogether(desk, "accept") },
+  rejectTogether: { keys: ["Delete", "Backspace"], when: hasUndecided, run: (desk) => decideTogether(desk, "reject") },
   mentions: { keys: ["Shift A"], when: hasMark, run: labelMentions },
   column: { keys: ["Shift T"], when: hasSelection, run: selectColumn },
   correct: { keys: ["Shift E"], when: hasMark, run: correctSelected },
-  undo: { keys: ["Ctrl Z"], repeats: true, when: ({ editor }) => editor.steps.undo.length, run: (desk) => stepHistory(desk, "undo") },
-  redo: { keys: ["Ctrl Shift Z", "Ctrl Y"], repeats: true, when: ({ editor }) => editor.steps.redo.length, run: (desk) => stepHistory(desk, "redo") },
-  nextFilled: { keys: ["Tab"], onPage: true, repeats: true, when: (desk) => undecided(desk).length, run: (desk) => walk(desk, 1) },
-  previousFilled: { keys: ["Shift Tab"], onPage: true, repeats: true, when: (desk) => undecided(desk).length, run: (desk) => walk(desk, -1) },
-  nextLabel: { keys: ["Shift J"], repeats: true, when: ({ work }) => work.marks.length, run: (desk) => walk(desk, 1, desk.work.marks) },
-  previousLabel: { keys: ["Shift K"], repeats: true, when: ({ work }) => work.marks.length, run: (desk) => walk(desk, -1, desk.work.marks) },
+  undo: {
+    keys: ["Ctrl Z"],
+    repeats: true,
+    when: ({ editor }) => editor.steps.undo.length,
+    run: (desk) => stepHistory(desk, "undo"),
+  },
+  redo: {
+    keys: ["Ctrl Shift Z", "Ctrl Y"],
+    repeats: true,
+    when: ({ editor }) => editor.steps.redo.length,
+    run: (desk) => stepHistory(desk, "redo"),
+  },
+  nextFilled: {
+    keys: ["Tab"],
+    onPage: true,
+    repeats: true,
+    when: (desk) => undecided(desk).length,
+    run: (desk) => walk(desk, 1),
+  },
+  previousFilled: {
+    keys: ["Shift Tab"],
+    onPage: true,
+    repeats: true,
+    when: (desk) => undecided(desk).length,
+    run: (desk) => walk(desk, -1),
+  },
+  nextLabel: {
+    keys: ["Shift J"],
+    repeats: true,
+    when: ({ work }) => work.marks.length,
+    run: (desk) => walk(desk, 1, desk.work.marks),
+  },
+  previousLabel: {
+    keys: ["Shift K"],
+    repeats: true,
+    when: ({ work }) => work.marks.length,
+    run: (desk) => walk(desk, -1, desk.work.marks),
+  },
   nextUnread: { keys: ["Shift N"], run: goToNextUnread },
   check: { keys: ["Shift C"], run: checkAndGoOn },
   across: { keys: ["←", "→"], onPage: true, repeats: true, run: (desk, event) => moveCursor(desk, stepOf(event), 0) },
   down: { keys: ["↑", "↓"], onPage: true, repeats: true, run: (desk, event) => moveCursor(desk, 0, stepOf(event)) },
-  extendDown: { keys: ["Shift ↑", "Shift ↓"], onPage: true, repeats: true, run: (desk, event) => moveCursor(desk, 0, stepOf(event), true) },
-  moveEnd: { keys: ["Shift ←", "Shift →"], onPage: true, repeats: true, run: (desk, event) => stretch(desk, 1, stepOf(event)) },
-  moveStart: { keys: ["Ctrl Shift ←", "Ctrl Shift →"], onPage: true, repeats: true, when: ({ selection }) => selection.only, run: (desk, event) => stretch(desk, 0, stepOf(event)) },
+  extendDown: {
+    keys: ["Shift ↑", "Shift ↓"],
+    onPage: true,
+    repeats: true,
+    run: (desk, event) => moveCursor(desk, 0, stepOf(event), true),
+  },
+  moveEnd: {
+    keys: ["Shift ←", "Shift →"],
+    onPage: true,
+    repeats: true,
+    run: (desk, event) => stretch(desk, 1, stepOf(event)),
+  },
+  moveStart: {
+    keys: ["Ctrl Shift ←", "Ctrl Shift →"],
+    onPage: true,
+    repeats: true,
+    when: ({ selection }) => selection.only,
+    run: (desk, event) => stretch(desk, 0, stepOf(event)),
+  },
   search: { keys: ["/", "Ctrl F"], run: openSearch },
-  outline: { keys: ["Shift O"], run: () => (byId("outline").querySelector("[aria-current] .title") ?? byId("outline").querySelector(".title"))?.focus() },
+  outline: {
+    keys: ["Shift O"],
+    run: () =>
+      (byId("outline").querySelector("[aria-current] .title") ?? byId("outline").querySelector(".title"))?.focus(),
+  },
   zoomIn: { keys: ["+", "="], run: ({ pages }) => pages.stepZoom(1) },
   zoomOut: { keys: ["-"], run: ({ pages }) => pages.stepZoom(-1) },
   zoomToFit: { keys: ["Shift W"], run: ({ pages }) => pages.stepZoom(0) },
   finish: { keys: ["Ctrl Enter"], when: (desk) => isOpen(desk) && !desk.work.locked, run: finish },
-  next: { keys: ["Ctrl Enter"], when: (desk) => !desk.back && (!isOpen(desk) || desk.work.locked), run: (desk) => desk.openNext() },
-  skip: { keys: ["Shift S"], when: (desk) => isOpen(desk) && desk.work.state !== "skipped" && !desk.work.locked, run: skip },
-  reopen: { keys: ["Shift R"], when: ({ work }) => work.state !== "open" && !work.locked && !work.againFor.length, run: reopen },
+  next: {
+    keys: ["Ctrl Enter"],
+    when: (desk) => !desk.back && (!isOpen(desk) || desk.work.locked),
+    run: (desk) => desk.openNext(),
+  },
+  skip: {
+    keys: ["Shift S"],
+    when: (desk) => isOpen(desk) && desk.work.state !== "skipped" && !desk.work.locked,
+    run: skip,
+  },
+  reopen: {
+    keys: ["Shift R"],
+    when: ({ work }) => work.state !== "open" && !work.locked && !work.againFor.length,
+    run: reopen,
+  },
   flag: { keys: ["Shift F"], run: flag },
   deselect: { keys: ["Esc"], onPage: true, when: hasSelection, run: ({ selection }) => selection.clear() },
   back: { keys: ["Esc"], onPage: true, when: (desk) => desk.back, run: (desk) => desk.goBack() },
@@ -84,7 +160,7 @@ const HELP = {
     [keysOf("mentions"), "Label the other mentions"],
     [keysOf("correct"), "Correct a misread value"],
     [keysOf("nextFilled", "previousFilled"), "Walk through what is filled in"],
-    [keysOf("accept"), "Accept"],
+    [keysOf("accept"), "Accept it, or all in the selection"],
     [keysOf("remove"), "Reject or delete"],
     [keysOf("undo"), "Undo"],
     [keysOf("redo"), "Redo"],
@@ -107,9 +183,21 @@ const HELP = {
 };
 
 function showHelp() {
-  const row = ([keys, text]) => [el("dt", {}, keys.map((key) => el("kbd", {}, key))), el("dd", {}, text)];
-  fill(byId("help"), Object.entries(HELP).map(([title, rows]) => el("section", {}, el("h3", {}, title), el("dl", {}, rows.map(row)))));
+  const row = ([keys, text]) => [
+    el(
+      "dt",
+      {},
+      keys.map((key) => el("kbd", {}, key)),
+    ),
+    el("dd", {}, text),
+  ];
+  fill(
+    byId("help"),
+    Object.entries(HELP).map(([title, rows]) => el("section", {}, el("h3", {}, title), el("dl", {}, rows.map(row)))),
+  );
   answerOf(byId("help-dialog"));
 }
 
-export const isOffered = (desk, command) => !desk.leaving && Boolean(command.when?.(desk) ?? true);
+export const applies = (desk, command) => !command.when || Boolean(command.when(desk));
+
+export const isOffered = (desk, command) => !desk.leaving && applies(desk, command);

@@ -62,7 +62,10 @@ export class Desk {
     else if (token !== undefined) goTo(this, token);
     else if (first) {
       this.jumpedTo = startOf(this, first[0]);
-      if (tokens.box(this.jumpedTo).top > 0.3 || pages.sheets.find((sheet) => !sheet.reason)?.page.number !== tokens.page[this.jumpedTo]) {
+      if (
+        tokens.box(this.jumpedTo).top > 0.3 ||
+        pages.sheets.find((sheet) => !sheet.reason)?.page.number !== tokens.page[this.jumpedTo]
+      ) {
         goTo(this, this.jumpedTo);
       }
     }

@@ -25,10 +25,15 @@ export function dock(desk) {
     const path = `${sourceId}/excerpt/?at=${sourceStart}-${sourceEnd}`;
     if (!excerpts.has(path)) {
       excerpts.set(path, null);
-      request(path).then((excerpt) => excerpts.set(path, excerpt) && desk.redraw(), () => null);
+      request(path).then(
+        (excerpt) => excerpts.set(path, excerpt) && desk.redraw(),
+        () => null,
+      );
     }
     const excerpt = excerpts.get(path);
-    return excerpt && [`: …${excerpt[0].split(" ").slice(-5).join(" ")} `, el("mark", {}, excerpt[1]), ` ${excerpt[2]}…`];
+    return (
+      excerpt && [`: …${excerpt[0].split(" ").slice(-5).join(" ")} `, el("mark", {}, excerpt[1]), ` ${excerpt[2]}…`]
+    );
   }
 
   function forMark(mark) {
@@ -37,25 +42,58 @@ export function dock(desk) {
     const source = mark.sourceName ? `from ${mark.sourceName}` : "by the tagger";
     const mentions = selection.mentions.length;
     if (isUndecided(mark)) {
-      const badge = el("span.badge", {}, `${mark.suggestion ? "suggested" : "filled in"}, ${Math.floor(100 * mark.confidence)}%`);
-      const actions = [button("accept", "Accept", ".primary"), button("remove", "Reject"), button("nextFilled", "Next")];
+      const badge = el(
+        "span.badge",
+        {},
+        `${mark.suggestion ? "suggested" : "filled in"}, ${Math.floor(100 * mark.confidence)}%`,
+      );
+      const actions = [
+        button("accept", "Accept", ".primary"),
+        button("remove", "Reject"),
+        button("nextFilled", "Next"),
+      ];
       return [lines([what, badge], [source[0].toUpperCase() + source.slice(1), excerptOf(mark)]), actions];
     }
-    const note = mark.correction ? `Corrected from ${quote(text)}.` : mark.accepted ? "Filled in, and accepted." : "Drag its ends, or press another type’s key.";
-    const actions = [mentions && button("mentions", `Label ${count(mentions, "other mention")}`), button("correct", "Correct"), button("remove", "Delete")];
+    const note = mark.correction
+      ? `Corrected from ${quote(text)}.`
+      : mark.accepted
+        ? "Filled in, and accepted."
+        : "Drag its ends, or press another type’s key.";
+    const actions = [
+      mentions && button("mentions", `Label ${count(mentions, "other mention")}`),
+      button("correct", "Correct"),
+      button("remove", "Delete"),
+    ];
     return [lines(what, note), actions];
   }
 
   function forWords() {
     const { ranges, only } = selection;
     const texts = ranges.slice(0, 12).map(([start, end]) => tokens.text(start, Math.min(end, start + 60)));
-    const what = [!only && el("span.badge.accent", {}, count(ranges.length, "cell")), el("b.truncate", {}, texts.join(" · "))];
+    const what = [
+      !only && el("span.badge.accent", {}, count(ranges.length, "cell")),
+      el("b.truncate", {}, texts.join(" · ")),
+    ];
     const { work } = desk;
-    const inTheWay = only && work.marks.find((mark) => !isUndecided(mark) && !work.typeOf(mark).passage && mark.start < only[1] && only[0] < mark.end);
+    const inTheWay =
+      only &&
+      work.marks.find(
+        (mark) => !isUndecided(mark) && !work.typeOf(mark).passage && mark.start < only[1] && only[0] < mark.end,
+      );
     const note = inTheWay
-      ? el("span.clash", {}, `Overlaps ${work.typeOf(inTheWay).name} ${quote(tokens.text(inTheWay.start, inTheWay.end), 30)}: only a passage type fits.`)
-      : only ? "Press a type’s key to label it." : "Press a type’s key to label each. Alt and a click adds or drops a cell.";
-    return [lines(what, note), [button("palette", "Choose a type"), only && button("column", "Column")]];
+      ? el(
+          "span.clash",
+          {},
+          `Overlaps ${work.typeOf(inTheWay).name} ${quote(tokens.text(inTheWay.start, inTheWay.end), 30)}: only a passage type fits.`,
+        )
+      : only
+        ? "Press a type’s key to label it."
+        : "Press a type’s key to label each. Alt and a click adds or drops a cell.";
+    const waiting = selection.undecided.length;
+    const more = waiting
+      ? [button("acceptTogether", `Accept ${waiting}`), button("rejectTogether", `Reject ${waiting}`)]
+      : [only && button("column", "Column")];
+    return [lines(what, note), [button("palette", "Choose a type"), ...more]];
   }
 
   function forNothing() {
@@ -63,10 +101,17 @@ export function dock(desk) {
     const { section, passage } = desk;
     const done = !desk.checking.survey.toRead.length;
     const note = done ? "You have seen all that there is to read." : "Drag over words, then press a type’s key.";
-    const what = [el("b.truncate", {}, passage ? "The marked passage" : section?.title), section?.isNew && el("span.badge.accent", {}, "new")];
+    const what = [
+      el("b.truncate", {}, passage ? "The marked passage" : section?.title),
+      section?.isNew && el("span.badge.accent", {}, "new"),
+    ];
     return [
       lines(what, desk.work.locked ? "You can look, but not change." : note),
-      [waiting && button("nextFilled", `${waiting} filled in`), !passage && button("check", "Check"), !passage && button("nextUnread", "Next to read")],
+      [
+        waiting && button("nextFilled", `${waiting} filled in`),
+        !passage && button("check", "Check"),
+        !passage && button("nextUnread", "Next to read"),
+      ],
     ];
   }
 

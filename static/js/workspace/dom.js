@@ -26,7 +26,8 @@ export function refill(element, ...children) {
   if (focused) element.querySelector(`[data-id="${CSS.escape(focused)}"]`)?.focus();
 }
 
-export const typeName = (type) => el("span.type", { style: `--type: ${type.colour}` }, el("span.truncate", {}, type.name));
+export const typeName = (type) =>
+  el("span.type", { style: `--type: ${type.colour}` }, el("span.truncate", {}, type.name));
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 

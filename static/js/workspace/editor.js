@@ -28,7 +28,9 @@ export class Editor {
     this.steps = this.#memory.recall() ?? { undo: [], redo: [] };
     const { signal } = desk;
     outbox.addEventListener("saved", ({ detail }) => this.#isMine(detail.edit) && this.#wasSaved(detail), { signal });
-    outbox.addEventListener("refused", ({ detail }) => this.#isMine(detail.edit) && this.#wasRefused(detail), { signal });
+    outbox.addEventListener("refused", ({ detail }) => this.#isMine(detail.edit) && this.#wasRefused(detail), {
+      signal,
+    });
     outbox.addEventListener("change", () => this.#behind && !outbox.waiting.length && this.catchUp(), { signal });
     addEventListener("focus", () => this.catchUp(), { signal });
     for (const name of ["keydown", "mousedown", "wheel"]) {
@@ -41,7 +43,8 @@ export class Editor {
   /** Draws the change at once. Resolves to the server's reply, or to null if it refuses. */
   make(kind, summary, change, details = {}) {
     const edit = this.#describe(kind, summary, change, details);
-    if (!CHANGES_OF_STATE.includes(kind)) this.steps = { undo: [...this.steps.undo, edit].slice(-UNDOABLE_STEPS), redo: [] };
+    if (!CHANGES_OF_STATE.includes(kind))
+      this.steps = { undo: [...this.steps.undo, edit].slice(-UNDOABLE_STEPS), redo: [] };
     return this.#send(edit);
   }
 

@@ -5,7 +5,12 @@ import { keyOf } from "./work.js";
 const JOINS = /^[-‐‑–/&@_.:]$/;
 const texts = new WeakMap();
 
-export const fold = (text) => text.normalize("NFKD").replace(/[\p{M}\s]/gu, "").replace(/[’‘`]/g, "'").toLowerCase();
+export const fold = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\p{M}\s]/gu, "")
+    .replace(/[’‘`]/g, "'")
+    .toLowerCase();
 
 // Spaces are left out, so that a match does not depend on how the words were split.
 function foldedText(tokens) {
@@ -92,7 +97,8 @@ export function columnFrom(tokens, token, headingStarts) {
   const first = tokens.lineAt(token);
   const lines = tokens.linesOn(first.page).filter((line) => line.start < tokens.bodyEnd);
   const height = first.bottom - first.top;
-  const hasNeighbour = (line) => lines.some((other) => other !== line && Math.abs(other.bottom - line.bottom) < height / 2);
+  const hasNeighbour = (line) =>
+    lines.some((other) => other !== line && Math.abs(other.bottom - line.bottom) < height / 2);
   const below = lines.filter((line) => line.top > first.top + height / 2).sort((a, b) => a.top - b.top);
   const cells = [first];
   let reached = first.bottom;
@@ -103,7 +109,10 @@ export function columnFrom(tokens, token, headingStarts) {
     if (!hasNeighbour(line) && line.x1 - line.x0 > Math.max(2 * (first.x1 - first.x0), 0.5)) break;
     if (isFigure(tokens, line) === isFigure(tokens, first)) cells.push(line);
   }
-  return joinWrapped(tokens, cells.map(({ start, end }) => [start, end]));
+  return joinWrapped(
+    tokens,
+    cells.map(({ start, end }) => [start, end]),
+  );
 }
 
 /** In a table that is read row by row, lines that follow each other closely are one cell's. */

@@ -19,12 +19,19 @@ function candidates({ checking, work, tokens }) {
   const { sections, checked, chosenFor } = checking.survey;
   const read = union(checked, subtract(checking.seen, work.leftOut));
   const worked = [...work.marks.filter((mark) => !isUndecided(mark)).map(rangeOf), ...chosenFor];
-  const running = { start: tokens.bodyEnd, end: tokens.length, title: "Headers and footers", state: "partly", running: true };
+  const running = {
+    start: tokens.bodyEnd,
+    end: tokens.length,
+    title: "Headers and footers",
+    state: "partly",
+    running: true,
+  };
   return [...sections.filter((section) => section.state !== "left-out"), running].flatMap((section) => {
     const ranges = intersect([rangeOf(section)], read);
     if (section.running && !ranges.length) return [];
     // A glimpse of a section at the screen's edge is no reading of it.
-    const glimpsed = section.state === "partly" && !section.running && !ranges.some((range) => overlaps(worked, ...range));
+    const glimpsed =
+      section.state === "partly" && !section.running && !ranges.some((range) => overlaps(worked, ...range));
     return [{ ...section, ranges, ticked: ranges.length > 0 && !glimpsed }];
   });
 }
@@ -36,21 +43,48 @@ function summarise(desk, rows, change) {
   const whole = sections.filter((row) => row.ticked && row.state !== "partly").length;
   const partly = sections.filter((row) => row.ticked).length - whole;
   const own = work.marks.filter((mark) => !isUndecided(mark)).length;
-  const suggested = work.marks.filter((mark) => mark.status === "suggested" && overlaps(read, mark.start, mark.end)).length;
+  const suggested = work.marks.filter(
+    (mark) => mark.status === "suggested" && overlaps(read, mark.start, mark.end),
+  ).length;
   const missed = subtract(checking.survey.wanted, read);
   const missedSections = sections.filter((row) => overlaps(missed, row.start, row.end)).length;
   const left = sections.length - whole - partly;
   const line = (tone, ...text) => el("li", { "data-tone": tone }, text);
-  const extent = [whole && count(whole, "section"), partly && `part of ${whole ? `${partly} more` : count(partly, "section")}`];
+  const extent = [
+    whole && count(whole, "section"),
+    partly && `part of ${whole ? `${partly} more` : count(partly, "section")}`,
+  ];
   const filled = change.added.length;
   return [
     whole + partly
-      ? line("good", "You confirm ", el("b", {}, extent.filter(Boolean).join(" and ")), ". Words without a label there count as no entity.")
+      ? line(
+          "good",
+          "You confirm ",
+          el("b", {}, extent.filter(Boolean).join(" and ")),
+          ". Words without a label there count as no entity.",
+        )
       : line("warn", "You confirm no section, so only the labels count."),
-    line("good", el("b", {}, count(own + filled, "label")), own + filled === 1 ? " is kept" : " are kept", filled ? `, ${filled} of them filled in and accepted now.` : "."),
-    suggested && line("open", `${count(suggested, "suggestion")} that you did not decide on ${suggested === 1 ? "stays" : "stay"} unknown.`),
-    (left || partly) && line("open", `The rest${left ? ` (${count(left, "section")})` : ""} is not confirmed: it stays unknown, or as propagation has it.`),
-    missedSections && line("warn", `${count(missedSections, "section")} to read ${missedSections === 1 ? "has" : "have"} not been seen in full.`),
+    line(
+      "good",
+      el("b", {}, count(own + filled, "label")),
+      own + filled === 1 ? " is kept" : " are kept",
+      filled ? `, ${filled} of them filled in and accepted now.` : ".",
+    ),
+    suggested &&
+      line(
+        "open",
+        `${count(suggested, "suggestion")} that you did not decide on ${suggested === 1 ? "stays" : "stay"} unknown.`,
+      ),
+    (left || partly) &&
+      line(
+        "open",
+        `The rest${left ? ` (${count(left, "section")})` : ""} is not confirmed: it stays unknown, or as propagation has it.`,
+      ),
+    missedSections &&
+      line(
+        "warn",
+        `${count(missedSections, "section")} to read ${missedSections === 1 ? "has" : "have"} not been seen in full.`,
+      ),
   ];
 }
 
@@ -76,14 +110,29 @@ export async function finish(desk) {
       goTo(desk, subtract([rangeOf(row)], row.ranges)[0][0]);
     };
     const unread = !row.running && ["unseen", "partly"].includes(row.state);
-    return el("div.choice", {},
-      el("label", {}, el("input", { type: "checkbox", checked: row.ticked, disabled: fixed, onchange }), el("span.truncate", {}, row.title)),
+    return el(
+      "div.choice",
+      {},
+      el(
+        "label",
+        {},
+        el("input", { type: "checkbox", checked: row.ticked, disabled: fixed, onchange }),
+        el("span.truncate", {}, row.title),
+      ),
       row.isNew && el("span.badge.accent", {}, "new"),
       el("span.muted.small", {}, row.running ? "those seen" : NOTES[row.state]),
-      el("span.go", {}, unread && el("button.small.quiet", { type: "button", onclick: visit, "aria-label": `Read ${row.title}` }, "Read")),
+      el(
+        "span.go",
+        {},
+        unread &&
+          el("button.small.quiet", { type: "button", onclick: visit, "aria-label": `Read ${row.title}` }, "Read"),
+      ),
     );
   };
-  fill(byId("finish-sections"), [...rows].sort((first, second) => !first.ranges.length - !second.ranges.length).map(choice));
+  fill(
+    byId("finish-sections"),
+    [...rows].sort((first, second) => !first.ranges.length - !second.ranges.length).map(choice),
+  );
   update();
   if ((await answerOf(dialog)) !== "yes") return;
   // Another tab may have changed what the dialog told of.
@@ -132,11 +181,21 @@ export function reopen(desk) {
 }
 
 export async function flag(desk) {
-  const { tokens, selection: { only }, document } = desk;
+  const {
+    tokens,
+    selection: { only },
+    document,
+  } = desk;
   const about = only ? { page: tokens.page[only[0]], quote: shorten(tokens.text(...only), 500) } : {};
-  let [text, note] = ["", only ? `About ${quote(about.quote)} on page ${about.page}.` : "Select words first to point at them."];
+  let [text, note] = [
+    "",
+    only ? `About ${quote(about.quote)} on page ${about.page}.` : "Select words first to point at them.",
+  ];
   while ((text = await ask({ title: "Flag for a reviewer", note, label: "Comment", action: "Flag", text }))) {
-    const trouble = await request(`${document.id}/flag/`, { comment: text, ...about }).then(() => null, (trouble) => trouble);
+    const trouble = await request(`${document.id}/flag/`, { comment: text, ...about }).then(
+      () => null,
+      (trouble) => trouble,
+    );
     if (!trouble) {
       toast("Flagged. You can go on labeling.", "good");
       return outbox.emptied().then(() => desk.editor.catchUp());

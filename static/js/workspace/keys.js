@@ -24,28 +24,36 @@ function typeFor({ work, selection }, event) {
 export function keys(desk) {
   const { signal } = desk;
 
-  document.addEventListener("keydown", (event) => {
-    const { target } = event;
-    if (!event.key || event.altKey || target.closest("input, dialog") || desk.leaving) return;
-    const onPage = target === stage || target === document.body;
-    const name = nameOf(event);
-    if (name === "Esc" && !onPage) return stage.focus();
-    const type = typeFor(desk, event);
-    const command = Object.values(COMMANDS).find(
-      (command) => command.keys.includes(name) && (onPage || !command.onPage) && isOffered(desk, command),
-    );
-    if (!type && !command) return;
-    event.preventDefault();
-    if (event.repeat && (type || !command.repeats)) return;
-    if (type) applyType(desk, type);
-    else command.run(desk, event);
-  }, { signal });
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      const { target } = event;
+      if (!event.key || event.altKey || target.closest("input, dialog") || desk.leaving) return;
+      const onPage = target === stage || target === document.body;
+      const name = nameOf(event);
+      if (name === "Esc" && !onPage) return stage.focus();
+      const type = typeFor(desk, event);
+      const command = Object.values(COMMANDS).find(
+        (command) => command.keys.includes(name) && (onPage || !command.onPage) && isOffered(desk, command),
+      );
+      if (!type && !command) return;
+      event.preventDefault();
+      if (event.repeat && (type || !command.repeats)) return;
+      if (type) applyType(desk, type);
+      else command.run(desk, event);
+    },
+    { signal },
+  );
 
-  document.addEventListener("click", (event) => {
-    const control = event.target.closest("#workspace button");
-    // After a click, the next key is meant for the page. Someone on the keyboard keeps their place in a list.
-    if (control && (event.detail || control.dataset.command)) stage.focus({ preventScroll: true });
-    const command = COMMANDS[control?.dataset.command];
-    if (command && isOffered(desk, command)) command.run(desk, event);
-  }, { signal, capture: true });
+  document.addEventListener(
+    "click",
+    (event) => {
+      const control = event.target.closest("#workspace button");
+      // After a click, the next key is meant for the page. Someone on the keyboard keeps their place in a list.
+      if (control && (event.detail || control.dataset.command)) stage.focus({ preventScroll: true });
+      const command = COMMANDS[control?.dataset.command];
+      if (command && isOffered(desk, command)) command.run(desk, event);
+    },
+    { signal, capture: true },
+  );
 }

@@ -10,7 +10,8 @@ import { isUndecided, keyOf } from "./work.js";
 /** Says why not, if this person may not change labels of these types. */
 export function mayEdit({ work }, ...types) {
   if (work.locked) toast(work.locked, "warn");
-  else if (!types.every((type) => work.editable.includes(type))) toast("This document is open again for its new types only.", "warn");
+  else if (!types.every((type) => work.editable.includes(type)))
+    toast("This document is open again for its new types only.", "warn");
   else return true;
   return false;
 }
@@ -21,7 +22,10 @@ function putOne(desk, label, replacing) {
   const { work, selection } = desk;
   const obstacle = changes.obstacle(work, label, replacing);
   if (obstacle) {
-    toast(`Labels can’t overlap, and ${describe(desk, obstacle)} is in the way. Drag its ends or delete it first.`, "warn");
+    toast(
+      `Labels can’t overlap, and ${describe(desk, obstacle)} is in the way. Drag its ends or delete it first.`,
+      "warn",
+    );
     if (replacing) selection.setMark(replacing);
     return;
   }
@@ -81,6 +85,18 @@ export function removeSelected(desk) {
   if (walking) walk(desk, 1);
 }
 
+/** `kind` is "accept" or "reject". */
+export function decideTogether(desk, kind) {
+  const marks = desk.selection.undecided;
+  const change = kind === "accept" ? changes.acceptTogether(desk.work, marks) : changes.reject(marks);
+  desk.editor.make(
+    kind,
+    `${kind === "accept" ? "Accept" : "Reject"} ${count(marks.length, "filled-in label")}`,
+    change,
+  );
+  desk.selection.clear();
+}
+
 export function labelMentions(desk) {
   const { mark, mentions } = desk.selection;
   if (!mayEdit(desk, mark.type)) return;
@@ -91,17 +107,27 @@ export function labelMentions(desk) {
 
 export function selectColumn(desk) {
   const [start] = desk.selection.ranges[0];
-  const cells = columnFrom(desk.tokens, start, desk.document.sections.map((section) => section.start));
+  const cells = columnFrom(
+    desk.tokens,
+    start,
+    desk.document.sections.map((section) => section.start),
+  );
   if (cells.length > 1) desk.selection.setRanges(cells);
   else toast("No column goes down from here. You can also hold Alt and drag over one.");
 }
 
 export async function correctSelected(desk) {
-  const { tokens, document, selection: { mark } } = desk;
+  const {
+    tokens,
+    document,
+    selection: { mark },
+  } = desk;
   if (!mayEdit(desk, mark.type)) return;
   const read = tokens.text(mark.start, mark.end);
   const [{ page, x0, top, x1, bottom }] = tokens.boxes(mark.start, mark.end, tokens.page[mark.start]);
-  const box = [x0 - 0.03, top - 0.004, x1 + 0.03, bottom + 0.002].map((edge) => Math.min(Math.max(edge, 0), 1).toFixed(4));
+  const box = [x0 - 0.03, top - 0.004, x1 + 0.03, bottom + 0.002].map((edge) =>
+    Math.min(Math.max(edge, 0), 1).toFixed(4),
+  );
   const answer = await ask({
     title: "Correct the value",
     note: `It was read as ${quote(read, 200)}. Table exports use your correction; leave it empty to have none.`,
@@ -114,7 +140,11 @@ export async function correctSelected(desk) {
   const correction = answer === read ? "" : answer;
   const current = desk.work.marksByKey.get(keyOf(mark));
   if (answer === null || !current || correction === (current.correction ?? "")) return;
-  desk.editor.make("correct", `Correct ${describe(desk, mark)} to ${quote(answer || read)}`, changes.correct(current, correction));
+  desk.editor.make(
+    "correct",
+    `Correct ${describe(desk, mark)} to ${quote(answer || read)}`,
+    changes.correct(current, correction),
+  );
 }
 
 /** `direction` is "undo" or "redo". */

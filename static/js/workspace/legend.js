@@ -2,11 +2,15 @@
 import { byId, el, fill, refill, typeName } from "./dom.js";
 import { applyType } from "./labeling.js";
 import { walk } from "./moving.js";
+import { SUREST_FIRST } from "./work.js";
 
 const MOST_VALUES = 60;
 
 export function showGuideline(type) {
-  fill(byId("guideline"), type && [el("b", {}, `${type.name}. `), type.guideline || "No guideline has been written for it."]);
+  fill(
+    byId("guideline"),
+    type && [el("b", {}, `${type.name}. `), type.guideline || "No guideline has been written for it."],
+  );
 }
 
 export function legend(desk) {
@@ -20,7 +24,9 @@ export function legend(desk) {
       byId("stage").focus({ preventScroll: true });
     };
     const dimmed = !desk.work.locked && !desk.work.editable.includes(type.id);
-    return el("button.entry", { "data-id": type.id, disabled: dimmed, onclick, onmouseenter: explain, onfocus: explain },
+    return el(
+      "button.entry",
+      { "data-id": type.id, disabled: dimmed, onclick, onmouseenter: explain, onfocus: explain },
       typeName(type),
       type.passage && el("span.muted.small", {}, "passage"),
       type.key && el("kbd", {}, type.key.toUpperCase()),
@@ -29,10 +35,16 @@ export function legend(desk) {
 
   /** Labels with the same value share a row, and clicks go through them. */
   function values(type, marks) {
-    const groups = Map.groupBy(marks, (mark) => `${mark.status} ${mark.correction || tokens.text(mark.start, mark.end)}`);
+    const ordered = SUREST_FIRST.flatMap((status) => marks.filter((mark) => mark.status === status));
+    const groups = Map.groupBy(
+      ordered,
+      (mark) => `${mark.status} ${mark.correction || tokens.text(mark.start, mark.end)}`,
+    );
     const rows = [...groups].slice(0, MOST_VALUES).map(([id, same]) => {
       const text = id.slice(id.indexOf(" ") + 1);
-      return el("button.entry", { "data-id": `${type.id} ${id}`, title: text, onclick: () => walk(desk, 1, same) },
+      return el(
+        "button.entry",
+        { "data-id": `${type.id} ${id}`, title: text, onclick: () => walk(desk, 1, same) },
         el("i", { "data-status": same[0].status }),
         el("span.truncate", {}, text),
         el("span.muted.small", {}, same.length > 1 ? `×${same.length}` : `p. ${tokens.page[same[0].start]}`),
@@ -45,13 +57,21 @@ export function legend(desk) {
 
   showGuideline(desk.work.typesById.get(desk.work.editable[0]) ?? desk.work.types[0]);
   return () => {
-    const { work, selection: { mark } } = desk;
+    const {
+      work,
+      selection: { mark },
+    } = desk;
     if (mark && mark !== drawn.mark) showGuideline(work.typeOf(mark));
     if (work.types !== drawn.work?.types) refill(byId("types"), work.types.map(typeButton));
     if (work !== drawn.work) {
       const byType = Map.groupBy(work.marks, (mark) => mark.type);
-      const sections = work.types.filter((type) => byType.has(type.id)).map((type) => values(type, byType.get(type.id)));
-      refill(byId("labels"), sections.length ? sections : el("p.muted.small", {}, "None yet. Drag over some words and press a type’s key."));
+      const sections = work.types
+        .filter((type) => byType.has(type.id))
+        .map((type) => values(type, byType.get(type.id)));
+      refill(
+        byId("labels"),
+        sections.length ? sections : el("p.muted.small", {}, "None yet. Drag over some words and press a type’s key."),
+      );
     }
     drawn = { work, mark };
   };

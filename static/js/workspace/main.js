@@ -1,9 +1,9 @@
 // Opens documents one after another, without loading the page again.
 import { Desk } from "./desk.js";
-import { byId } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { outbox } from "./outbox.js";
 import { imageOf } from "./pages.js";
-import { showSaveState } from "./save-state.js";
+import { showSaveState } from "./save_state.js";
 import { request } from "./server.js";
 
 const workspace = byId("workspace");
@@ -31,10 +31,12 @@ async function open(coming, place, remember) {
   });
   desk?.close();
   desk = null;
-  const address = content.nothing ? root : content.urls.workspace + (content.blindId ? `?annotation=${content.blindId}` : "");
+  const address = content.nothing
+    ? root
+    : content.urls.workspace + (content.blindId ? `?annotation=${content.blindId}` : "");
   if (remember) history[remember](null, "", address);
   workspace.dataset.state = content.nothing ?? "ready";
-  if (content.nothing) return;
+  if (content.nothing) return fill(byId("document-name"), "Label");
   workspace.dataset.document = content.id;
   desk = new Desk(content, ways);
   desk.start(place);
@@ -51,7 +53,11 @@ async function prefetchAfter(current) {
 function openAddress() {
   const query = new URLSearchParams(location.search);
   const id = location.pathname.slice(root.length, -1);
-  const at = query.get("at")?.match(/^(\d+)-(\d+)$/)?.slice(1).map(Number);
+  const at = query
+    .get("at")
+    ?.match(/^(\d+)-(\d+)$/)
+    ?.slice(1)
+    .map(Number);
   if (id) open(fetchContent(id, query.get("annotation")), { at, page: Math.trunc(query.get("page")) });
   else open(request("next/", {}), {}, "replaceState");
 }

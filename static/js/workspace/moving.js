@@ -34,7 +34,9 @@ export function walk(desk, direction, marks = undecided(desk)) {
   const inView = pages.linesInView(true).map((line) => tokens.place(line.start));
   const from = selected ? tokens.place(selection.ranges[0][0]) : Math.min(...inView) - 0.5;
   const index = selected ? ordered.indexOf(selection.mark) : -1;
-  const next = (index >= 0 ? ordered[index + 1] : ordered.find((mark) => (tokens.place(mark.start) - from) * direction >= 0)) ?? ordered[0];
+  const next =
+    (index >= 0 ? ordered[index + 1] : ordered.find((mark) => (tokens.place(mark.start) - from) * direction >= 0)) ??
+    ordered[0];
   selection.setMark(next);
   selection.walking = isUndecided(next);
   pages.reveal(next.start);
@@ -48,7 +50,8 @@ export function moveCursor(desk, across, down, extend) {
   if (selectionInView(desk) || (extend && selection.only)) {
     const edge = extend ? selection.focus : across > 0 ? selection.ranges.at(-1)[1] - 1 : selection.ranges[0][0];
     target = down ? tokens.stepVertically(edge, down) : Math.min(Math.max(edge + across, 0), tokens.length - 1);
-    if (extend && target >= tokens.bodyEnd && edge < tokens.bodyEnd) target = nextBodyLine(tokens, edge, down || across);
+    if (extend && target >= tokens.bodyEnd && edge < tokens.bodyEnd)
+      target = nextBodyLine(tokens, edge, down || across);
     if (extend) selection.span(selection.anchor, target);
   } else if (down) {
     return byId("stage").scrollBy(0, 60 * down);

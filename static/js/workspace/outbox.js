@@ -64,7 +64,8 @@ class Outbox extends EventTarget {
 
   /** Resolves once nothing is waiting. */
   async emptied() {
-    while (this.waiting.length) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+    while (this.waiting.length)
+      await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
   }
 
   retryRefused() {

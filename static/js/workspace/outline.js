@@ -19,23 +19,37 @@ export function outline(desk) {
       goTo(desk, start);
       byId("stage").focus({ preventScroll: true });
     };
-    return el("li", { "data-state": state, style: `--depth: ${Math.min(depth, 4) - 1}` },
+    return el(
+      "li",
+      { "data-state": state, style: `--depth: ${Math.min(depth, 4) - 1}` },
       el("button.tick", {
-        "data-id": `tick-${index}`, role: "checkbox", "aria-checked": String(state === "checked"), "aria-label": `Checked: ${title}`,
-        title: `${STATES[state]}; click to ${state === "checked" ? "uncheck" : "check all of it"}`, disabled: state === "left-out",
+        "data-id": `tick-${index}`,
+        role: "checkbox",
+        "aria-checked": String(state === "checked"),
+        "aria-label": `Checked: ${title}`,
+        title: `${STATES[state]}; click to ${state === "checked" ? "uncheck" : "check all of it"}`,
+        disabled: state === "left-out",
         onclick: () => toggleChecked(desk, section),
       }),
       el("button.title", { "data-id": `title-${index}`, title, onclick: open }, el("span.truncate", {}, title)),
       isNew && state !== "checked" && el("span.badge.accent", {}, "new"),
-      mayLeaveOut && el("button.small.leave", {
-        "data-id": `leave-${index}`, "aria-label": `${action}: ${title}`, title: `${action} for the whole cluster`,
-        onclick: () => toggleLeftOut(desk, section),
-      }, action),
+      mayLeaveOut &&
+        el(
+          "button.small.leave",
+          {
+            "data-id": `leave-${index}`,
+            "aria-label": `${action}: ${title}`,
+            title: `${action} for the whole cluster`,
+            onclick: () => toggleLeftOut(desk, section),
+          },
+          action,
+        ),
     );
   }
 
   list.onkeydown = (event) => {
-    const row = event.target.closest("li")?.[{ ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key]];
+    const row =
+      event.target.closest("li")?.[{ ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key]];
     if (!row) return;
     event.preventDefault();
     row.querySelector(".title").focus();

@@ -35,7 +35,10 @@ export class Pages {
     stage.scrollTo(0, 0);
 
     const { signal } = desk;
-    const nearness = new IntersectionObserver((entries) => this.#cameAndWent(entries), { root: stage, rootMargin: "120% 0px" });
+    const nearness = new IntersectionObserver((entries) => this.#cameAndWent(entries), {
+      root: stage,
+      rootMargin: "120% 0px",
+    });
     for (const sheet of this.sheets) nearness.observe(sheet.element);
     const sizes = new ResizeObserver(() => this.#resize());
     sizes.observe(stage);
@@ -95,7 +98,8 @@ export class Pages {
       if (!evenWithoutImage && sheet.element.dataset.image !== "shown") return [];
       return this.#desk.tokens.linesOn(sheet.page.number).filter((line) => {
         const x = paper.left + ((line.x0 + line.x1) / 2) * paper.width;
-        const level = paper.top + line.top * paper.height >= view.top && paper.top + line.bottom * paper.height <= view.bottom;
+        const level =
+          paper.top + line.top * paper.height >= view.top && paper.top + line.bottom * paper.height <= view.bottom;
         return level && x >= view.left && x <= view.right;
       });
     });
@@ -108,12 +112,18 @@ export class Pages {
     const [nearest] = shown.sort((first, second) => gap(first) - gap(second));
     if (!nearest) return null;
     const { sheet, paper } = nearest;
-    return { page: sheet.page.number, x: (clientX - paper.left) / paper.width, y: (clientY - paper.top) / paper.height };
+    return {
+      page: sheet.page.number,
+      x: (clientX - paper.left) / paper.width,
+      y: (clientY - paper.top) / paper.height,
+    };
   }
 
   #onScreen(sheets = this.sheets) {
     const view = stage.getBoundingClientRect();
-    return [...sheets].map(measured).filter(({ paper }) => paper.height && paper.bottom > view.top && paper.top < view.bottom);
+    return [...sheets]
+      .map(measured)
+      .filter(({ paper }) => paper.height && paper.bottom > view.top && paper.top < view.bottom);
   }
 
   #makeSheet(page, hasAnnex) {
@@ -124,7 +134,15 @@ export class Pages {
     const image = el("img", { alt: `Page ${page.number}`, draggable: "false", decoding: "async" });
     const [rails, marks, live] = [el("div.rails"), el("div.marks"), el("div.live")];
     const retry = el("button.retry", { onclick: () => this.#load(sheet) }, "This page’s image did not come. Try again");
-    const element = el("div.sheet", { "data-page": page.number, hidden: Boolean(reason) }, image, rails, marks, live, retry);
+    const element = el(
+      "div.sheet",
+      { "data-page": page.number, hidden: Boolean(reason) },
+      image,
+      rails,
+      marks,
+      live,
+      retry,
+    );
     const sheet = { page, reason, element, image, rails, marks, live };
     image.onload = () => (element.dataset.image = "shown");
     image.onerror = () => {

@@ -22,17 +22,29 @@ export function openPalette(desk) {
   };
   const draw = () => {
     const option = (type, index) =>
-      el("div.option", { id: `palette-${index}`, role: "option", "aria-selected": String(index === chosen), onclick: () => choose(type) },
+      el(
+        "div.option",
+        {
+          id: `palette-${index}`,
+          role: "option",
+          "aria-selected": String(index === chosen),
+          onclick: () => choose(type),
+        },
         el("div.row.spread", {}, typeName(type), type.key && el("kbd", {}, type.key.toUpperCase())),
         type.guideline && el("div.muted.small.truncate", {}, type.guideline),
       );
-    fill(list, shown.length ? shown.map(option) : el("div.option.muted", { role: "option" }, "No type has such a name."));
+    fill(
+      list,
+      shown.length ? shown.map(option) : el("div.option.muted", { role: "option" }, "No type has such a name."),
+    );
     field.setAttribute("aria-activedescendant", shown.length ? `palette-${chosen}` : "");
     list.children[chosen].scrollIntoView({ block: "nearest" });
   };
   field.value = "";
   field.oninput = () => {
-    const ranked = types.map((type) => ({ type, rank: rank(type.name, field.value) })).filter(({ rank }) => rank !== null);
+    const ranked = types
+      .map((type) => ({ type, rank: rank(type.name, field.value) }))
+      .filter(({ rank }) => rank !== null);
     [shown, chosen] = [ranked.sort((first, second) => first.rank - second.rank).map(({ type }) => type), 0];
     draw();
   };

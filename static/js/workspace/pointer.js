@@ -30,7 +30,10 @@ export function pointer(desk) {
       const to = pages.pointOf(event);
       const focus = to && tokenAt(to, anchor);
       if (focus == null) return;
-      const [[first, firstPoint], [last, lastPoint]] = [[anchor, from], [focus, to]].sort((a, b) => a[0] - b[0]);
+      const [[first, firstPoint], [last, lastPoint]] = [
+        [anchor, from],
+        [focus, to],
+      ].sort((a, b) => a[0] - b[0]);
       let [start, end] = [first, last];
       if (start < end && !reaches(start, firstPoint, true)) start++;
       if (start < end && !reaches(end, lastPoint, false)) end--;
@@ -56,14 +59,22 @@ export function pointer(desk) {
   function dragColumn(event, from) {
     const move = (event) => {
       const to = pages.pointOf(event, from.page);
-      const [[x0, x1], [top, bottom]] = [[from.x, to.x], [from.y, to.y]].map((pair) => pair.sort((a, b) => a - b));
+      const [[x0, x1], [top, bottom]] = [
+        [from.x, to.x],
+        [from.y, to.y],
+      ].map((pair) => pair.sort((a, b) => a - b));
       selection.frame = { page: from.page, x0, top, x1, bottom };
       selection.setRanges(cellsIn(tokens, selection.frame));
     };
-    follow(event, move, () => {
-      selection.frame = null;
-      desk.redraw();
-    }, () => toggleCell(from));
+    follow(
+      event,
+      move,
+      () => {
+        selection.frame = null;
+        desk.redraw();
+      },
+      () => toggleCell(from),
+    );
   }
 
   function toggleCell(point) {
@@ -82,48 +93,64 @@ export function pointer(desk) {
     const scrollOn = () => {
       if (options.signal.aborted) return;
       const { top, bottom } = stage.getBoundingClientRect();
-      const beyond = Math.min(latest.clientY - top - SCROLL_EDGE, 0) + Math.max(latest.clientY - bottom + SCROLL_EDGE, 0);
+      const beyond =
+        Math.min(latest.clientY - top - SCROLL_EDGE, 0) + Math.max(latest.clientY - bottom + SCROLL_EDGE, 0);
       // A drag along the first or last line on the screen should stay there.
       if (Math.abs(latest.clientY - down.clientY) > SCROLL_EDGE) stage.scrollTop += beyond / 3;
       requestAnimationFrame(scrollOn);
     };
-    addEventListener("mousemove", (event) => {
-      if (!latest && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < LEAST_DRAG) return;
-      if (!latest) requestAnimationFrame(scrollOn);
-      move((latest = event));
-    }, options);
+    addEventListener(
+      "mousemove",
+      (event) => {
+        if (!latest && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < LEAST_DRAG) return;
+        if (!latest) requestAnimationFrame(scrollOn);
+        move((latest = event));
+      },
+      options,
+    );
     stage.addEventListener("scroll", () => latest && move(latest), options);
-    addEventListener("mouseup", () => {
-      dragging.abort();
-      if (latest) drop();
-      else click?.();
-    }, options);
+    addEventListener(
+      "mouseup",
+      () => {
+        dragging.abort();
+        if (latest) drop();
+        else click?.();
+      },
+      options,
+    );
   }
 
   const settle = () => selection.only && !selection.mark && selection.setRange(...selection.only);
 
-  stage.addEventListener("mousedown", (event) => {
-    if (event.button || event.target === stage || event.target.closest("button")) return;
-    event.preventDefault();
-    stage.focus({ preventScroll: true });
-    const point = pages.pointOf(event);
-    const hit = point && tokens.nearest(point);
-    if (!hit) return selection.clear();
-    if (event.altKey || event.ctrlKey || event.metaKey) return dragColumn(event, point);
-    if (event.shiftKey && selection.only) return extendTo(point);
-    if (event.target.dataset.side && event.detail === 1) return dragEnd(event, event.target.dataset.side);
-    const { start, end } = tokens.lineAt(hit.token);
-    const mark = selection.markAt(hit.token);
-    if (!hit.touches) selection.clear();
-    else if (event.detail === 2) selection.setRange(...wordAround(tokens, hit.token));
-    else if (event.detail > 2) selection.setRange(start, end);
-    else if (mark) selection.setMark(mark);
-    else selection.span(hit.token, hit.token);
-    follow(event, dragWords(point, hit.token), settle);
-  }, { signal });
+  stage.addEventListener(
+    "mousedown",
+    (event) => {
+      if (event.button || event.target === stage || event.target.closest("button")) return;
+      event.preventDefault();
+      stage.focus({ preventScroll: true });
+      const point = pages.pointOf(event);
+      const hit = point && tokens.nearest(point);
+      if (!hit) return selection.clear();
+      if (event.altKey || event.ctrlKey || event.metaKey) return dragColumn(event, point);
+      if (event.shiftKey && selection.only) return extendTo(point);
+      if (event.target.dataset.side && event.detail === 1) return dragEnd(event, event.target.dataset.side);
+      const { start, end } = tokens.lineAt(hit.token);
+      const mark = selection.markAt(hit.token);
+      if (!hit.touches) selection.clear();
+      else if (event.detail === 2) selection.setRange(...wordAround(tokens, hit.token));
+      else if (event.detail > 2) selection.setRange(start, end);
+      else if (mark) selection.setMark(mark);
+      else selection.span(hit.token, hit.token);
+      follow(event, dragWords(point, hit.token), settle);
+    },
+    { signal },
+  );
 
   function extendTo(point) {
-    const { mark, only: [start, end] } = selection;
+    const {
+      mark,
+      only: [start, end],
+    } = selection;
     const token = tokenAt(point, start);
     if (token == null) return;
     selection.span(token < start ? end - 1 : start, token);
@@ -131,12 +158,16 @@ export function pointer(desk) {
   }
 
   let zoomed = 0;
-  stage.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey) return;
-    event.preventDefault();
-    if (event.timeStamp - zoomed > 120) {
-      zoomed = event.timeStamp;
-      pages.stepZoom(-Math.sign(event.deltaY));
-    }
-  }, { signal, passive: false });
+  stage.addEventListener(
+    "wheel",
+    (event) => {
+      if (!event.ctrlKey) return;
+      event.preventDefault();
+      if (event.timeStamp - zoomed > 120) {
+        zoomed = event.timeStamp;
+        pages.stepZoom(-Math.sign(event.deltaY));
+      }
+    },
+    { signal, passive: false },
+  );
 }

@@ -39,6 +39,7 @@ function goOn(desk, ranges, past) {
 /** To the next text, past the screen, that this document was chosen for and that has not been seen. */
 export function goToNextUnread(desk) {
   const { pages, tokens, checking } = desk;
+  checking.seeWhatStayed();
   const body = pages.linesInView(true).filter((line) => line.start < tokens.bodyEnd);
   // On a page of two columns, the foot of the first comes before the head of the second.
   const [[, past] = [0, 0]] = union(body.map(rangeOf));
@@ -76,7 +77,11 @@ export async function toggleLeftOut(desk, section) {
   const { cluster, id } = desk.document;
   const leftOut = !desk.work.leftOutKeys.includes(section.key);
   const where = cluster ? `the ${count(cluster.size, "document")} of this cluster` : "this document";
-  if (leftOut && !confirm(`Leave ${quote(section.title)} out of ${where}? Nobody will be asked to read it, and it stays unknown.`)) return;
+  if (
+    leftOut &&
+    !confirm(`Leave ${quote(section.title)} out of ${where}? Nobody will be asked to read it, and it stays unknown.`)
+  )
+    return;
   await request(`${id}/leave-out/`, { title: section.key, left_out: leftOut }).then(
     () => desk.reload(section.start),
     (trouble) => toast(trouble.message, "bad"),

@@ -24,7 +24,14 @@ export function openSearch(desk) {
     desk.matches = search(tokens, field.value);
     // A page is not unfolded for a match on half a word.
     const ahead = desk.matches.findIndex(([start]) => tokens.place(start) >= from && !pages.isFolded(start));
-    show(ahead >= 0 ? ahead : Math.max(desk.matches.findIndex(([start]) => !pages.isFolded(start)), 0));
+    show(
+      ahead >= 0
+        ? ahead
+        : Math.max(
+            desk.matches.findIndex(([start]) => !pages.isFolded(start)),
+            0,
+          ),
+    );
   };
   field.onkeydown = (event) => {
     if (event.key === "Enter") show(current + (event.shiftKey ? -1 : 1));

@@ -1,7 +1,7 @@
 // What is selected: a range of tokens, a label, or the cells of a column.
 import { mentionsOf } from "./finding.js";
-import { rangeOf } from "./ranges.js";
-import { keyOf } from "./work.js";
+import { covers, rangeOf } from "./ranges.js";
+import { isUndecided, keyOf } from "./work.js";
 
 export class Selection {
   #desk;
@@ -27,6 +27,14 @@ export class Selection {
   /** The range, when there is just one. */
   get only() {
     return this.ranges.length === 1 ? this.ranges[0] : null;
+  }
+
+  /** The undecided labels within the selected words, which can be decided together. */
+  get undecided() {
+    const { work } = this.#desk;
+    const within = (mark) =>
+      isUndecided(mark) && work.editable.includes(mark.type) && covers(this.ranges, mark.start, mark.end);
+    return this.mark ? [] : work.marks.filter(within);
   }
 
   /** Where the selected label's text occurs again and could be labelled. */

@@ -3,6 +3,8 @@ import { overlaps, subtract, union } from "./ranges.js";
 
 export const keyOf = ({ type, start, end }) => `${type},${start},${end}`;
 
+export const SUREST_FIRST = ["own", "filled", "suggested"];
+
 export const isUndecided = (mark) => mark.status === "filled" || mark.status === "suggested";
 
 export class Work {
@@ -37,7 +39,10 @@ export class Work {
     for (const label of added) this.labels.set(keyOf(label), label);
     for (const key of unrejected) this.rejections.delete(String(key));
     for (const key of rejected) this.rejections.add(String(key));
-    for (const [groups, combine] of [[unchecked, subtract], [checked, union]]) {
+    for (const [groups, combine] of [
+      [unchecked, subtract],
+      [checked, union],
+    ]) {
       for (const { types, ranges } of groups) {
         for (const type of types) this.checked.set(type, combine(this.checked.get(type) ?? [], ranges));
       }
@@ -48,7 +53,10 @@ export class Work {
   #combine() {
     const known = (mark) => this.typesById.has(mark.type);
     const labels = [...this.labels.values()].filter(known);
-    const taken = new Map([[false, new Set()], [true, new Set()]]);
+    const taken = new Map([
+      [false, new Set()],
+      [true, new Set()],
+    ]);
     const tokensOf = ({ start, end }) => Array.from({ length: end - start }, (_, index) => start + index);
     const takenFor = (mark) => taken.get(this.typeOf(mark).passage);
     for (const label of labels) for (const token of tokensOf(label)) takenFor(label).add(token);

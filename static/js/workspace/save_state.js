@@ -3,7 +3,8 @@ import { answerOf, byId, count, el, fill } from "./dom.js";
 import { outbox } from "./outbox.js";
 
 async function showRefused() {
-  const item = ({ summary, name, refusal }) => el("li", {}, el("b", {}, summary), ` in ${name}`, el("div.muted", {}, refusal));
+  const item = ({ summary, name, refusal }) =>
+    el("li", {}, el("b", {}, summary), ` in ${name}`, el("div.muted", {}, refusal));
   fill(byId("refused"), outbox.refused.map(item));
   const answer = await answerOf(byId("refused-dialog"));
   if (answer === "retry") outbox.retryRefused();
@@ -16,10 +17,21 @@ function alerts() {
   const signIn = `${byId("workspace").dataset.signIn}?${new URLSearchParams({ next: location.pathname + location.search })}`;
   const kept = `${count(waiting.length, "edit")} ${waiting.length === 1 ? "is" : "are"} ${where} and will be sent later.`;
   return [
-    trouble && waiting.length && el("div.notice.warn", { role: "alert" }, `${trouble.message} ${kept}`,
-      trouble.kind === "signed-out" && el("a.button.small", { href: signIn }, "Sign in again")),
-    refused.length && el("div.notice.bad", { role: "alert" }, `${count(refused.length, "edit")} could not be saved. ${refused[0].refusal}`,
-      el("button.small", { onclick: showRefused }, "Details")),
+    trouble &&
+      waiting.length &&
+      el(
+        "div.notice.warn",
+        { role: "alert" },
+        `${trouble.message} ${kept}`,
+        trouble.kind === "signed-out" && el("a.button.small", { href: signIn }, "Sign in again"),
+      ),
+    refused.length &&
+      el(
+        "div.notice.bad",
+        { role: "alert" },
+        `${count(refused.length, "edit")} could not be saved. ${refused[0].refusal}`,
+        el("button.small", { onclick: showRefused }, "Details"),
+      ),
   ].filter(Boolean);
 }
 
@@ -28,10 +40,13 @@ export function showSaveState() {
   const draw = () => {
     const { waiting, refused, trouble } = outbox;
     const [state, text] =
-      waiting.length && trouble ? ["kept", `${waiting.length} not sent`]
-      : waiting.length ? ["saving", "Saving"]
-      : refused.length ? ["refused", "Not saved"]
-      : ["saved", "Saved"];
+      waiting.length && trouble
+        ? ["kept", `${waiting.length} not sent`]
+        : waiting.length
+          ? ["saving", "Saving"]
+          : refused.length
+            ? ["refused", "Not saved"]
+            : ["saved", "Saved"];
     byId("save-state").dataset.state = state;
     byId("save-state").textContent = text;
     const notices = alerts();
