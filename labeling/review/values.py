@@ -19,6 +19,7 @@ from labeling.models import Annotation, Label, Proposal, Rejection
 CARDS = 20
 # Identical values are grouped among this many of the most doubtful, which bounds the cost of a screen.
 WINDOW = 1200
+_SURE = 0.95
 
 Kind = Literal["suggested", "propagated", "labelled", "unlabelled"]
 # The place in the order after which a screen begins. Unlike a page number, it holds as decisions shorten the list.
@@ -138,9 +139,13 @@ def _place_of(value: Value) -> Cursor:
 
 
 def grouped(values: Iterable[Value]) -> list[list[Value]]:
+    """One card decides for its whole group, so a doubtful value joins only those that are doubtful in the same way."""
     groups = defaultdict(list)
     for value in values:
-        groups[value.kind, value.type_id, value.text].append(value)
+        doubt = None
+        if value.confidence is not None and value.confidence < _SURE:
+            doubt = round(value.confidence, 1), value.source_document_id, value.source_start
+        groups[value.kind, value.type_id, value.text, doubt].append(value)
     return list(groups.values())
 
 

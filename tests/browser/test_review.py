@@ -42,7 +42,7 @@ def test_deciding_on_values_across_screens_and_undoing_it(scene, reviewer, page_
     names = ["Anne A", "Anne B", "Anne C", "Anne D", "Anne E", "Anne D"]
     documents = [scene.add(f"{number}.pdf", name) for number, name in enumerate(names)]
     for number, document in enumerate(documents):
-        scene.propose(document, scene.person, names[number], 0.7 + number / 100)
+        scene.propose(document, scene.person, names[number], 0.95 + number / 1000)
 
     def standing():
         return "".join(

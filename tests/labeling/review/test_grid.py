@@ -35,7 +35,9 @@ def post(project, reviewer, client_of):
 
 
 def test_odd_shapes_then_low_confidence_come_first_and_identical_values_are_grouped(scene):
-    for number, (name, confidence) in enumerate([("Anne Roux", 0.99), ("Luc Petit", 0.8), ("Anne Roux", 0.7)]):
+    for number, (name, confidence) in enumerate(
+        zip(["Anne Roux"] * 4 + ["Luc Petit"], [0.99, 0.96, 0.72, 0.7, 0.8], strict=True)
+    ):
         scene.propose(scene.add(f"{number}.pdf", name), scene.person, name, confidence)
     scene.propose(scene.add("odd.pdf", "12"), scene.person, "12", 0.95, odd_shape=True)
     scene.propose(scene.add("weak.pdf", "Anne Roux"), scene.person, "Anne Roux", 0.3, suggestion=True)
@@ -45,10 +47,11 @@ def test_odd_shapes_then_low_confidence_come_first_and_identical_values_are_grou
         ("suggested", "Anne Roux", 1),
         ("propagated", "Anne Roux", 2),
         ("propagated", "Luc Petit", 1),
+        ("propagated", "Anne Roux", 2),
     ]
     assert screen.groups[2][0].confidence == 0.7
     singly = values.doubtful_first(Scope(scene.project, scene.person.pk, only="propagated", text="Anne Roux"), None)
-    assert shown(singly) == [("propagated", "Anne Roux", 1)] * 2
+    assert shown(singly) == [("propagated", "Anne Roux", 1)] * 4
 
 
 def test_a_cluster_shows_all_its_types_and_nothing_of_others(scene):
