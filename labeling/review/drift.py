@@ -35,13 +35,11 @@ def strings_first(scope: Scope, after: Cursor | None) -> Screen:
     texts = [row["text"] for row in rows[:_STRINGS]]
     labelled = _labelled_values(_labels(any_type).filter(text__in=texts))
     proposals = undecided(scope).filter(text__in=texts).order_by("confidence", "pk")[:WINDOW]
-    values = [*labelled, *_copies(scope, labelled), *unchecked(values_of(proposals))]
+    values, proposed = [*labelled, *_copies(scope, labelled)], unchecked(values_of(proposals))
     if scope.text:
-        return _singly(values, after)
-    groups = sorted(
-        (group[:WINDOW] for group in grouped(values)),
-        key=lambda g: (texts.index(g[0].text), _KIND_ORDER.index(g[0].kind), -len(g)),
-    )
+        return _singly(values + proposed, after)
+    groups = [group[:WINDOW] for group in grouped(values)] + grouped(proposed)[:CARDS]
+    groups.sort(key=lambda group: (texts.index(group[0].text), _KIND_ORDER.index(group[0].kind), -len(group)))
     if len(rows) <= _STRINGS:
         return Screen(groups, [], None)
     last = rows[_STRINGS - 1]
