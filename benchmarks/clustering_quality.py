@@ -11,13 +11,14 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import orjson
 
 from benchmarks.harness import enter_home
 
 Places = Mapping[int, tuple[int, int]]
-APPENDED_SHARE = 0.1
+FOLDS = 10
 
 
 def agreement(appended: Places, rebuilt: Places, new: set[int], depth: int) -> float:
@@ -43,7 +44,7 @@ def main() -> None:
     from annexa.models import Project
     from clustering.engine import Phases
     from clustering.evaluation import score_levels
-    from clustering.finding import Arrival, Finding, arrivals_among
+    from clustering.finding import Finding, arrivals_among
     from clustering.ground_truth import Truth
     from clustering.settings import ClusteringSettings
     from clustering.stored_features import FeatureStore
@@ -58,11 +59,10 @@ def main() -> None:
                     truth[level][ids[line["document"]]] = line[key]
     features = FeatureStore().load(ids.values())
 
-    def run(title: str, *rounds: list[Arrival], latest_first: bool = False, **switches: bool) -> Places:
+    def run(title: str, latest_first: bool = False, **switches: bool) -> Places:
         started = time.process_time()
         finding = Finding(features, ClusteringSettings(latest_first=latest_first), phases=Phases(**switches))
-        for some in rounds:
-            finding.add(some)
+        finding.add(arrivals)
         seconds = time.process_time() - started
         scores = score_levels(truth, {arrival.pk: finding.found.get(arrival.pk) for arrival in arrivals})
         cells = (f"{s.found_groups} | {s.overlap:.3f} | {s.ari:.3f} | {s.purity:.3f}" for s in scores.values())
@@ -70,17 +70,24 @@ def main() -> None:
         return finding.found
 
     print("| Run | then for templates, and for authors: groups | overlap | ARI | purity | and CPU time |")
-    rebuilt = run("All four phases", arrivals)
-    run("Without cleaning (II)", arrivals, cleaning=False)
-    run("Without merging (III)", arrivals, merging=False)
-    run("Without sub-clustering (IV)", arrivals, subclustering=False)
-    new = {arrival.pk for arrival in Random(1).sample(arrivals, int(APPENDED_SHARE * len(arrivals)))}
-    appended = run("A tenth appended", *([a for a in arrivals if (a.pk in new) == late] for late in (False, True)))
-    print("Appended where a rebuild puts them:", *(f"{agreement(appended, rebuilt, new, d):.1%}" for d in (1, 2)))
+    rebuilt = run("All four phases")
+    run("Without cleaning (II)", cleaning=False)
+    run("Without merging (III)", merging=False)
+    run("Without sub-clustering (IV)", subclustering=False)
+    # Each tenth of a small set takes its turn, since one says too little.
+    shuffled = [arrival.pk for arrival in Random(1).sample(arrivals, len(arrivals))]
+    shares = []
+    for new in (set(shuffled[fold::FOLDS]) for fold in range(FOLDS if len(arrivals) <= 5000 else 1)):
+        finding = Finding(features, ClusteringSettings())
+        for late in (False, True):
+            finding.add([arrival for arrival in arrivals if (arrival.pk in new) == late])
+        shares.append([agreement(finding.found, rebuilt, new, depth) for depth in (1, 2)])
+    clusters, subclusters = map(fmean, zip(*shares, strict=True))
+    print(f"Of a tenth appended, {clusters:.1%} land in a rebuild's cluster and {subclusters:.1%} in its sub-cluster.")
 
     latest = {arrival.company_id: arrival.pk for arrival in sorted(arrivals, key=lambda arrival: arrival.year or 0)}
     if earlier := [(a.pk, latest[a.company_id]) for a in arrivals if a.company_id and latest[a.company_id] != a.pk]:
-        found, authors = run("Latest filings first", arrivals, latest_first=True), truth["subcluster"]
+        found, authors = run("Latest filings first", latest_first=True), truth["subcluster"]
         counts = Counter((found.get(a) == found.get(b), authors.get(a) == authors.get(b)) for a, b in earlier)
         print(
             f"Of {len(earlier):,} earlier filings, {counts[True, True] + counts[True, False]:,} joined the sub-cluster "
