@@ -77,7 +77,8 @@ def _plan(register: Register) -> list[Entry]:
     # Companies change author or template by trading places, which keeps every template's size.
     for one, other in zip(latest[::2], latest[1::2], strict=False):
         a, b = entries[one], entries[other]
-        entries[one], entries[other] = Entry(*b[:2], *a[2:]), Entry(*a[:2], *b[2:])
+        entries[one] = a._replace(template=b.template, author=b.author)
+        entries[other] = b._replace(template=a.template, author=a.author)
     random.shuffle(entries)
     scans = int(register.count * _SCAN_SHARE) if register.scans is None else min(register.scans, register.count)
     for index in random.sample(range(register.count), scans):

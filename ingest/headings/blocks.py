@@ -153,6 +153,6 @@ def _mend_at_enumerators(
         if enumerator.length < len(text):
             firm = enumerator.closed or len(enumerator.numberings[0].numbers) > 1
             joined[piece] &= not (firm and (text[enumerator.length].isupper() or pieces.first_class[piece] != UPPER))
-        elif alone[piece] and (title_beside[piece] or enumerator.keyword and title_below[piece]):
+        elif alone[piece] and (title_beside[piece] or (enumerator.keyword and title_below[piece])):
             following = reading.text(pieces.start[piece + 1], pieces.end[piece + 1])
             joined[piece], joined[piece + 1] = False, not parse_enumerator(following) and following[-1] != "."

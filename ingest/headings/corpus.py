@@ -29,7 +29,7 @@ class Known(NamedTuple):
 
 def list_sources(paths: Sequence[Path]) -> list[Source]:
     """A path is a gold file, a PDF, or a folder with either. A PDF's family is its folder."""
-    sources = []
+    sources: list[Source] = []
     for path in paths:
         if not path.exists():
             raise Refusal(f"There is no file or folder {path}.")
@@ -67,7 +67,11 @@ def read_sources(sources: Sequence[Source], most_pages: int) -> Iterator[Known]:
 
 def _from_gold(gold: Path) -> Iterator[Source]:
     folder = gold.parent / "documents" if (gold.parent / "documents").is_dir() else gold.parent
-    for number, line in enumerate(gold.read_text("utf-8-sig", "replace").split("\n"), 1):
+    try:
+        lines = gold.read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise Refusal(f"{gold} is not UTF-8 text. Save it with that encoding.") from error
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:

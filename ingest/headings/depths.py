@@ -33,6 +33,8 @@ class Look(NamedTuple):
             return 1 if self.size * (1.15 if self.capitals else 1 / 1.15) > other.size else -1
         if not self.same_size(other):
             return 1 if self.size > other.size else -1
+        if self.capitals and (self.scanned or other.scanned):
+            return 0  # their weight is too hard to measure
         mine, theirs = ((look.bold, look.coloured, look.italic != look.bold) for look in (self, other))
         return (mine > theirs) - (mine < theirs)
 
@@ -43,6 +45,7 @@ def assign_depths(looks: Sequence[Look]) -> list[int]:
     ancestors: list[int] = []
     latest: dict[str, tuple[int, Numbering]] = {}
     resumed = _resumed_later(looks)
+    first_part = next((place for place, look in enumerate(looks) if look.part), len(looks))
     for place, look in enumerate(looks):
         ended = [looks[ancestor].statement and looks[ancestor].page < look.page for ancestor in ancestors]
         del ancestors[[*ended, True].index(True) :]
@@ -52,8 +55,8 @@ def assign_depths(looks: Sequence[Look]) -> list[int]:
             sibling, earlier = latest[own.series]
             if own.follows(earlier) and not look.outranks(looks[sibling]):
                 level = min(depths[sibling] - 1, len(above))
-        if level is None and look.part and not own and any(other.part for other in looks[:place]):
-            level = min(len(above), next(depth for depth, other in zip(depths, looks, strict=False) if other.part) - 1)
+        if level is None and look.part and not own and first_part < place:
+            level = min(depths[first_part] - 1, len(above))
         if level is None:
             level = _by_style(look, above, [resumed[ancestor] for ancestor in ancestors])
         ancestors[level:] = [] if _names_the_document(looks, place) else [place]
@@ -65,10 +68,15 @@ def assign_depths(looks: Sequence[Look]) -> list[int]:
 
 def _names_the_document(looks: Sequence[Look], place: int) -> bool:
     """Such a heading is nobody's parent: it would only push all the others down."""
-    if place > 3 or looks[place].numbering or any(not looks[place].outranks(other) for other in looks[:place]):
+    look = looks[place]
+    if place > 3 or look.numbering or any(e.page < look.page and not look.outranks(e) for e in looks[:place]):
         return False
     most_of_the_rest = looks[place + 1 : len(looks) - len(looks) // 10]
-    return len(most_of_the_rest) > 1 and all(looks[place].outranks(other) > 0 for other in most_of_the_rest)
+    if len(most_of_the_rest) < 2:
+        return False
+    if most_of_the_rest[0].numbering:
+        most_of_the_rest = [other for other in most_of_the_rest if not other.numbering]
+    return all(look.outranks(other) > 0 for other in most_of_the_rest)
 
 
 def _resumed_later(looks: Sequence[Look]) -> list[bool]:

@@ -6,15 +6,16 @@ import numpy as np
 
 from ingest.headings.blocks import Blocks, find_blocks
 from ingest.headings.depths import Look, assign_depths
-from ingest.headings.enumerators import resolve_numberings
+from ingest.headings.enumerators import Numbering, resolve_numberings
 from ingest.headings.evidence import Evidence, gather_evidence
 from ingest.headings.model import current_model
 from ingest.headings.pieces import Floats, Indices
 from ingest.reading import Filing, Heading, PageKind, Reading
 
+# In log-odds. Below even odds, since the bookmarks that the model learnt from leave out minor headings.
 _THRESHOLD = -0.7
-_FAMILY_PULL = 0.3
-_BENEFIT = 4.0
+_BENEFIT_OF_THE_DOUBT = 4.0
+_PULL_OF_KIN = 0.3
 
 
 def find_headings(reading: Reading, page_kinds: Sequence[PageKind]) -> list[Heading]:
@@ -35,23 +36,10 @@ def examine(reading: Reading, page_kinds: Sequence[PageKind]) -> tuple[Blocks, E
 
 
 def choose_headings(blocks: Blocks, evidence: Evidence, log_odds: Floats) -> list[Heading]:
-    # Blocks that are set alike tend to be all headings or none, so each is drawn towards its family's mean.
-    odds, counted = log_odds.clip(-5, 5), ~evidence.ruled_out
-    family = np.bincount(evidence.look, odds * counted) / np.maximum(np.bincount(evidence.look, counted), 1)
-    odds = (1 - _FAMILY_PULL) * odds + _FAMILY_PULL * family[evidence.look]
-    # The training documents hold few financial statements, so their titles get the benefit of the doubt.
-    odds += _BENEFIT * evidence.columns["part"]
-    # So does note 4 where notes 3 and 5 are headings, even if it opens a table.
-    accepted = np.bincount(evidence.series, counted & (odds > _THRESHOLD)) / np.bincount(evidence.series).clip(1)
-    odds += _BENEFIT * (accepted[evidence.series] >= 0.5)
-    chosen = _without_repeats(np.flatnonzero(counted & (odds > _THRESHOLD)), blocks, evidence)
+    chosen = _without_repeats(_accepted(evidence, log_odds), blocks, evidence)
     enumerators = [blocks.enumerators[place] for place in chosen]
     numberings = resolve_numberings(enumerators)
-    columns = {name: evidence.columns[name][chosen] for name in evidence.columns.keys() & set(Look._fields)}
-    columns |= {name: columns[name] > share for name, share in (("bold", 0.5), ("italic", 0.5), ("capitals", 0.8))}
-    columns["page"] = blocks.pieces.page[blocks.first[blocks.candidates[chosen]]]
-    rows = zip(*(columns[name].tolist() for name in Look._fields[:-1]), numberings, strict=True)
-    depths = assign_depths([Look(*row) for row in rows])
+    depths = assign_depths(_looks(evidence, chosen, numberings))
     starts = blocks.pieces.start[blocks.first[blocks.candidates[chosen]]].tolist()
     ends = blocks.pieces.end[blocks.last[blocks.candidates[chosen]]].tolist()
     return [
@@ -60,13 +48,33 @@ def choose_headings(blocks: Blocks, evidence: Evidence, log_odds: Floats) -> lis
     ]
 
 
+def _accepted(evidence: Evidence, log_odds: Floats) -> Indices:
+    odds, possible = log_odds.clip(-5, 5), ~evidence.ruled_out
+    # Blocks that are set alike tend to be all headings or none.
+    of_kin = np.bincount(evidence.kin, odds * possible) / np.bincount(evidence.kin, possible).clip(1)
+    odds += _PULL_OF_KIN * (of_kin[evidence.kin] - odds)
+    # The training documents hold few financial statements.
+    odds += _BENEFIT_OF_THE_DOUBT * evidence.columns["part"]
+    # Where notes 3 and 5 are headings, so is note 4, even if it opens a table.
+    of_series = np.bincount(evidence.series, possible & (odds > _THRESHOLD)) / np.bincount(evidence.series).clip(1)
+    odds += _BENEFIT_OF_THE_DOUBT * (of_series[evidence.series] >= 0.5)
+    return np.flatnonzero(possible & (odds > _THRESHOLD))
+
+
+def _looks(evidence: Evidence, chosen: Indices, numberings: list[Numbering | None]) -> list[Look]:
+    names = ("size", "bold", "italic", "in_capitals", "coloured", "scanned", "part", "statement")
+    columns = (*(evidence.columns[name] for name in names), evidence.page)
+    rows = zip(*(column[chosen].tolist() for column in columns), numberings, strict=True)
+    return [Look(size, bold > 0.5, italic > 0.5, *rest) for size, bold, italic, *rest in rows]
+
+
 def _without_repeats(chosen: Indices, blocks: Blocks, evidence: Evidence) -> Indices:
     """A heading that is printed again at the top of the next page only continues its section."""
     latest: dict[int, str] = {}
     new = np.ones(len(chosen), bool)
-    for index, (place, look) in enumerate(zip(chosen.tolist(), evidence.look[chosen].tolist(), strict=True)):
-        new[index] = latest.get(look) != blocks.texts[place] or evidence.columns["place_on_page"][place] > 2
-        latest[look] = blocks.texts[place]
+    for index, (place, kin) in enumerate(zip(chosen.tolist(), evidence.kin[chosen].tolist(), strict=True)):
+        new[index] = latest.get(kin) != blocks.texts[place] or evidence.columns["place_on_page"][place] > 2
+        latest[kin] = blocks.texts[place]
     return chosen[new]
 
 

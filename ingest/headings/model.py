@@ -15,6 +15,7 @@ from ingest.headings.wording import hash_trigrams
 
 SHIPPED = Path(__file__).with_name("model.json")
 WORDING = "wording"
+# Goes up when the layout or the evidence changes, since older models then mean something else.
 _FORMAT = 1
 _BATCH = 512
 
@@ -59,9 +60,11 @@ def current_model() -> Model:
 def load_model(path: Path) -> Model:
     try:
         saved = orjson.loads(path.read_bytes())
+        if saved["format"] != _FORMAT:
+            raise ValueError
         arrays = (np.array(saved[name]) for name in ("trigram_weights", "split_on", "split_at", "leaves"))
         return Model(saved["names"], *arrays)
     except OSError as error:
         raise Refusal(f"Cannot read the heading model {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError) as error:
-        raise Refusal(f"{path} is not a heading model. 'annexa train-headings' makes one.") from error
+        raise Refusal(f"{path} is not a heading model of this version. 'annexa train-headings' makes one.") from error

@@ -43,6 +43,7 @@ def write_bookmarked(source: Path, filing: Filing, target: Path) -> None:
             down = max(float(filing.reading.box[heading.start, 1]) - 0.01, 0)
             fit = Fit.xyz(top=page.cropbox.top - down * page.cropbox.height)
         del parents[entry.depth - 1 :]
-        parents.append(writer.add_outline_item(entry.text, entry.page - 1, parents[-1] if parents else None, fit=fit))
+        parent = parents[-1] if parents else None
+        parents.append(writer.add_outline_item(title=entry.text, page_number=entry.page - 1, parent=parent, fit=fit))
     writer.page_mode = "/UseOutlines"
     writer.write(target)

@@ -28,17 +28,17 @@ _LEAST_FOUND = 0.5
 _DOUBTFUL_WEIGHT = 0.15
 # Which way evidence may push. With few families of documents, the trees would otherwise learn their quirks.
 _FOR = f"""
-    size size_on_page bold coloured capitals other_font prominence size_over_next prominence_over_next
-    prominence_over_previous gap_above gap_difference next_plain rows_after_table upper_title part blocks_after key_length
-    listed in_sequence follows followed has_child look_count look_gap_above look_prominence_over_next look_next_plain
-    look_in_sequence look_listed {WORDING}
-""".split()
+    size size_on_page bold coloured capitals in_capitals other_font prominence size_over_next prominence_over_next
+    prominence_over_previous gap_above gap_difference next_plain rows_after_table upper_title part key_length listed
+    in_sequence follows followed has_child kin_count kin_gap_above kin_prominence_over_next kin_next_plain
+    kin_in_sequence kin_listed {WORDING}
+"""
 _AGAINST = """
-    plain style_share characters lines digits marks bullet comma full_stop lower_start sentence_break caption repeats
-    amounts_beside cells figures_beside in_figures figures_around over_table_row contents_entry contents_page names_document bare_page
-    last_on_page blocks_to_prose next_same_look next_lower_start look_cells look_full_stop look_lower_start
-    company look_caption look_next_same_look look_repeats look_on_a_page
-""".split()  # noqa: SIM905
+    plain style_share characters lines digits marks bullet comma full_stop lower_start repeats amounts_beside cells
+    figures_beside in_row between_rows over_table_row contents_page names_document bare_page blocks_to_prose
+    next_same_style next_lower_start kin_cells kin_full_stop kin_lower_start kin_next_same_style kin_repeats
+    kin_on_a_page
+"""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def make_example(filing: Filing, truth: Sequence[Entry], family: str) -> Example
     texts, titles = [bare(text) for text in blocks.texts], [bare(title) for title in evidence.titles]
     prominence = evidence.columns["size"] + evidence.columns["bold"] / 4 - evidence.ruled_out
     on_page = defaultdict(list)
-    for place, page in enumerate(blocks.pieces.page[blocks.first[blocks.candidates]].tolist()):
+    for place, page in enumerate(evidence.page.tolist()):
         on_page[page].append(place)
     is_heading, partial, printed = np.zeros(len(texts), bool), np.zeros(len(texts), bool), []
     for entry in truth:
@@ -81,13 +81,13 @@ def make_example(filing: Filing, truth: Sequence[Entry], family: str) -> Example
 
 
 def _doubtful(evidence: Evidence, is_heading: Flags) -> Flags:
-    """Bookmarks leave out minor headings. Counted in full as ordinary text, these would teach the model to miss them."""
-    columns, look = evidence.columns, evidence.look
+    """Bookmarks leave out minor headings. Counted in full as plain text, they would teach the model to miss them."""
+    columns, kin = evidence.columns, evidence.kin
     alone = (columns["cells"] == 1) & ~columns["full_stop"] & columns["upper_title"] & (columns["blocks_before"] > 4)
     apart = (
         (columns["prominence_over_next"] > 0.5) & (columns["prominence"] > 0.5) & (columns["gap_difference"] >= -0.05)
     )
-    among_headings = (np.bincount(look, is_heading) / np.bincount(look))[look] > 0.5
+    among_headings = (np.bincount(kin, is_heading) / np.bincount(kin))[kin] > 0.5
     return ~is_heading & alone & (apart & columns["next_plain"] | among_headings)
 
 
@@ -116,7 +116,7 @@ def train(examples: Sequence[Example]) -> Model:
         max_features=0.2,
         max_bins=63,
         l2_regularization=10,
-        monotonic_cst=[(name in _FOR) - (name in _AGAINST) for name in names],
+        monotonic_cst=[(name in _FOR.split()) - (name in _AGAINST.split()) for name in names],
         early_stopping=False,
         random_state=0,
     ).fit(table, labels, weights)

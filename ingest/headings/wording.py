@@ -37,7 +37,7 @@ LEGAL_FORM = re.compile(
     r"\b(?:(?i:limited|ltd|plc|llp|gmbh|sarl|s\.à ?r\.l)|S\.?(?:A|C\.?A|A\.?S)|SCSp?|AG|KG|Inc)\.?$"
 )
 LEADER_DOTS = re.compile(r"(?:[._·…] ?){4}")
-SENTENCE_BREAK = re.compile(r"[^\W\d]{3}[.;] ")
+TOTAL = re.compile(r"(?:(?:sous|sub)-?)?tota(?:l|ux)\b|(?:zwischen|gesamt)?summe\b", re.IGNORECASE)
 
 
 def hash_trigrams(titles: Sequence[str]) -> tuple[Indices, Indices, Floats]:
