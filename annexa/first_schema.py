@@ -3,6 +3,7 @@
 from django.apps import apps
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
 from django.utils.module_loading import import_string
 
 # What migrations make that no model describes.
@@ -12,9 +13,10 @@ _BEYOND_MODELS = ["ingest.search.create_index"]
 def create_schema(executor: MigrationExecutor) -> None:
     """All of it, or nothing."""
     applied = executor.recorder.Migration
+    models: list[type[Model]] = [*apps.get_models(), applied]
     names = {key for node in executor.loader.graph.nodes.items() for key in (node[0], *node[1].replaces)}
     with connection.schema_editor() as editor:
-        for model in (*apps.get_models(), applied):
+        for model in models:
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
         for function in _BEYOND_MODELS:

@@ -3,7 +3,7 @@
     pip install requests
     ANNEXA_TOKEN=... python whole_job.py http://127.0.0.1:8000 FOLDER KNOWN.json OUTPUT.jsonl
 
-KNOWN.json stands in for the annotators. It gives the values to label, for as many of the files as it can:
+KNOWN.json stands in for the annotators. For as many of the files as it can, it gives every value to label:
     {"a.pdf": {"Company": ["Ferzen S.A."], "Address": ["80, boulevard Jorel"]}}
 """
 
@@ -69,12 +69,12 @@ def mentions(tokens, value):
 def label(annexa, document_id, values, type_ids):
     path = f"documents/{document_id}/"
     content, filled_in = annexa.get(path + "tokens/"), annexa.get(path + "labels/")
-    wanted = {
-        (type_ids[name], start, end)
-        for name, texts in values.items()
-        for text in texts
-        for start, end in mentions(content["tokens"], text)
-    }
+    wanted = set()
+    for name, texts in values.items():
+        for text in texts:
+            if not (found := list(mentions(content["tokens"], text))):
+                sys.exit(f"Document {document_id} does not spell '{text}', so finishing it would hide a label.")
+            wanted.update((type_ids[name], start, end) for start, end in found)
     # Finishing accepts what propagation has filled in, so anything wrong is rejected first.
     proposed = {(each["entity_type"], each["start"], each["end"]) for each in filled_in["labels"]}
     operations = [

@@ -12,7 +12,7 @@ from annexa.models import Role
 from labeling.overview.counts import Counts, count_project
 from labeling.workflow import next_step
 
-_NUMBERS = {int: serializers.IntegerField, float: serializers.FloatField}
+_NUMBERS: dict[type, type[serializers.Field]] = {int: serializers.IntegerField, float: serializers.FloatField}
 
 
 class StatusSerializer(serializers.Serializer):

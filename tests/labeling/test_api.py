@@ -102,7 +102,7 @@ def test_two_people_get_different_documents_and_no_blind_work(api, project, anno
     assert {each.post("queue/next/").json()["document"] for each in (api, Api(annotator, project))} == others
 
 
-def test_a_split_a_merge_and_their_undoing(api, project, document):
+def test_a_split_and_its_undoing(api, project, document):
     for name in ("Beta", "Gamma"):
         add_document(project, name, TEXT.format(name))
     api.post("clustering/")
@@ -119,6 +119,19 @@ def test_a_split_a_merge_and_their_undoing(api, project, document):
     first, second = ({"id": pk} for pk in Cluster.objects.values_list("pk", flat=True))
     api.post(f"decisions/{split['id']}/undo/")
     assert sizes() == [3] and api.post("decisions/", kind="merge", first=first, second=second).status_code == 409
+
+
+def test_clusters_are_kept_apart_or_merged(api, project, document):
+    other = "# A) Allgemeines\nDie Gesellschaft wurde auf unbestimmte Zeit gegründet.\n# B) Kapital\nEs ist eingezahlt."
+    add_document(project, "b.pdf", make_filing(other, language="de"))
+    api.post("clustering/", rebuild=True)
+    run_jobs()
+    first, second = ({"id": cluster["id"]} for cluster in api.get("clusters/").json()["results"])
+    apart = api.post("decisions/", kind="keep_apart", first=first, second=second).json()
+    assert api.post("decisions/", kind="merge", first=first, second=second).status_code == 409
+    api.post(f"decisions/{apart['id']}/undo/")
+    assert api.post("decisions/", kind="merge", first=first, second=second).json()["made_by"] == "manager"
+    assert [cluster["size"] for cluster in api.get("clusters/").json()["results"]] == [2]
 
 
 def test_an_import_comes_out_in_an_export(api, document):

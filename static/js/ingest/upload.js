@@ -3,6 +3,7 @@ import { droppedFiles, pickedFiles } from "./dropped.js";
 
 const BATCH_FILES = 50;
 const BATCH_BYTES = 20e6;
+const FIRST_SAMPLE = 300;
 const RETRY_SECONDS = [1, 4];
 
 const byId = (id) => document.getElementById(id);
@@ -14,10 +15,17 @@ let queue = [];
 let unsent = [];
 let round = null;
 
+/** By name. Of very many, a sample from all over goes first, since labeling starts on the first that are read. */
+function inSendingOrder(entries) {
+  const sorted = entries.toSorted((a, b) => (a.name > b.name ? 1 : -1));
+  const step = Math.max(Math.floor(sorted.length / FIRST_SAMPLE), 1);
+  return sorted.filter((_, index) => index % step === 0).concat(sorted.filter((_, index) => index % step));
+}
+
 function add(entries) {
   const idle = !round;
   round ??= { files: 0, bytes: 0, sentFiles: 0, sentBytes: 0, alreadyRead: 0, rows: 0, started: performance.now() };
-  for (const entry of entries.toSorted((a, b) => (a.name > b.name ? 1 : -1))) {
+  for (const entry of inSendingOrder(entries)) {
     if (entry.file?.size > drop.dataset.maxBytes && !/\.zip$/i.test(entry.name)) {
       unsent.push({ name: entry.name, problem: `It is larger than the limit of ${drop.dataset.maxBytes / 2 ** 20} MB.` });
     } else if (entry.file) {
