@@ -10,6 +10,7 @@ import pypdfium2.raw as pdfium
 
 from ingest.readers.characters import Frame
 from ingest.readers.drawings import Drawings, read_drawings
+from ingest.readers.errors import Unreadable
 from ingest.readers.geometry import NO_BOXES, Boxes, turn_boxes, turn_page, turn_tokens
 from ingest.readers.order import arrange
 from ingest.readers.stages import Unread
@@ -24,6 +25,8 @@ _MARGIN = 0.09
 def read_digital_page(document: pypdfium2.PdfDocument, number: int) -> Reading | Unread:
     with closing(_with_fields_printed(document, number)) as source:
         frame, rotation = Frame(*source.get_bbox()), source.get_rotation()
+        if min(frame.size) <= 0:
+            raise Unreadable(f"The PDF is damaged: the crop box of page {number} leaves nothing to see.")
         # `turn` counts from the page as a viewer shows it, so the page before its /Rotate is turned back.
         unturned = Page(number, *frame.size, turn=-rotation % 360)
         layer = read_text_layer(source.get_textpage(), frame, unturned)

@@ -93,7 +93,7 @@ def _failure(path: Path, code: int) -> Unreadable:
 def _open_image(path: Path) -> Iterator[Image.Image]:
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            warnings.simplefilter("ignore")  # what Pillow warns of is refused here in plainer words, or harmless
             with Image.open(path, formats=("TIFF", "PNG", "JPEG")) as image:
                 yield image
     except Image.DecompressionBombError as error:

@@ -12,6 +12,8 @@ from ingest.readers.geometry import Boxes
 from ingest.readers.rules import rub_out_rules
 
 _STEEPEST = 15  # degrees
+# Dots a point. A poster is drawn coarser, and its letters would then be as long as rules.
+_COARSEST = 1.5
 
 
 class Ink:
@@ -20,7 +22,7 @@ class Ink:
         self.grey = np.array(image)
         self.mask = self.grey < _threshold(image)
         self.paper = int(np.median(self.grey[::16, ::16]))
-        self.rules: Boxes = rub_out_rules(self.grey, self.mask, self.paper, dots_per_point)
+        self.rules: Boxes = rub_out_rules(self.grey, self.mask, self.paper, max(dots_per_point, _COARSEST))
 
     @cached_property
     def marks(self) -> NDArray[np.float32]:

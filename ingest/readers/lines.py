@@ -91,7 +91,8 @@ def _line_starts(draft: Reading, box: Boxes, upright_rules: Boxes) -> NDArray[np
         figures = np.array([not (words[n][-1].isalpha() or words[n + 1][0].isalpha()) for n in wide.tolist()])
         cut[wide] = np.where(figures, gap[wide] > np.where(even, 0.9, 0.7), (gap[wide] > 0.9) & ~even)
         # A narrow gap still parts two cells if other cells start where it ends.
-        in_column = (np.abs(x0[1:][cut] - x0[wide + 1, None]) < 0.2 * em[wide, None]).sum(axis=1) >= 3
+        first, last = np.searchsorted(np.sort(x0[1:][cut]), [x0[wide + 1] + side * em[wide] for side in (-0.2, 0.2)])
+        in_column = last - first >= 3
         cut[wide] |= in_column & ~even
     if len(upright_rules):
         spaces = np.flatnonzero(~cut & (gap > 0.2))
@@ -99,7 +100,7 @@ def _line_starts(draft: Reading, box: Boxes, upright_rules: Boxes) -> NDArray[np
     return np.concatenate([[0], np.flatnonzero(cut) + 1])
 
 
-def _ruled_off(left: NDArray, right: NDArray, y: NDArray, upright_rules: Boxes) -> NDArray[np.bool_]:
+def _ruled_off(left: Boxes | float, right: Boxes | float, y: Boxes | float, upright_rules: Boxes) -> NDArray[np.bool_]:
     x0, top, x1, bottom = upright_rules.T[:, :, None]
     return ((x1 >= left) & (x0 <= right) & (top < y) & (y < bottom)).any(axis=0)
 
@@ -117,9 +118,8 @@ def _joined(row: list[Line], around: list[list[Line]], upright_rules: Boxes) -> 
         # Further along a row, a bare number or a dash is a cell's value.
         opens = len(joined) == 1 or len(last.words) > 1 or last.words[0] in "•▪■●◦"
         marked = gap > 0 and opens and last.is_marker and line.has_words
-        if (-0.5 < gap < 0.5 or marked or (0 < gap < 2.5 and _is_wide_space(last, line, around))) and not (
-            len(upright_rules) and _ruled_off(*np.array([[last.x1], [line.x0], [line.middle]]), upright_rules)[0]
-        ):
+        close = -0.5 < gap < 0.5 or marked or (0 < gap < 2.5 and _is_wide_space(last, line, around))
+        if close and not (len(upright_rules) and _ruled_off(last.x1, line.x0, line.middle, upright_rules)[0]):
             if len(line.tokens) > len(last.tokens):
                 last.top, last.bottom, last.size, last.bold = line.top, line.bottom, line.size, line.bold
                 last.middle = line.middle

@@ -60,10 +60,12 @@ def _rule_pixels(runs: _Runs, shortest: float, thickest: float) -> tuple[Mask, B
     for number, (rows, samples) in enumerate(ndimage.find_objects(labels), 1):
         x0, x1 = max(samples.start - 1, 0) * _STEP, samples.stop * _STEP
         own = labels[rows, samples] == number
-        if own.sum() <= thickest * own.shape[1]:
+        thickness = own.sum() / own.shape[1]
+        is_stroke_of_a_title = thickness > 0.6 * thickest and x1 - x0 < 16 * thickness
+        if thickness <= thickest and not is_stroke_of_a_title:
             # A skewed rule's box is thick, so only its middle is reported.
             y = (rows.start + rows.stop) / 2
             boxes.append([x0 / width, (y - 1) / height, x1 / width, (y + 1) / height])
         elif own.mean() > 0.3:
-            long[rows, x0:x1] = False  # a dark band, perhaps with light text on it
+            long[rows, x0:x1] = False  # a large letter, or a dark band with light text on it
     return long, np.array(boxes, np.float32).reshape(-1, 4)

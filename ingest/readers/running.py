@@ -12,9 +12,11 @@ from ingest.reading import Reading, Stream
 _ZONE = 0.17  # of the page's height, from either edge
 _MOST_ROWS = 6
 _PAGES_APART = 2  # left and right pages can differ
+_COLUMN_TITLE = re.compile(r"(?:19|20)\d\d|[£€$](?:['’]?000)?")
 _DIGITS = re.compile(r"\d+")
 _PAGE_WORD = r"(?:page|seite|pagina|página|blatt|p\.|s\.)"
 _PAGE_NUMBER = re.compile(rf"[-–—\[]?{_PAGE_WORD}?:?\d{{1,3}}(?:(?:/|of|sur|de|von)\d{{1,3}})?[-–—\]]?")
+_CLOSING_NUMBER = re.compile(rf"-\d{{1,3}}-|{_PAGE_WORD}\d{{1,3}}(?:(?:/|of|sur|de|von)\d{{1,3}})?")
 _SAYS_PAGE = re.compile(rf"{_PAGE_WORD}:?\d|\d(?:/|of|sur|von)\d+$")
 
 
@@ -44,6 +46,17 @@ def mark_running_text(pages: list[Reading], fresh: set[int]) -> None:
                 for row in _running_rows(edges[index], others, draft):
                     for line in row:
                         draft.stream[line.start : line.end] = stream
+    for draft in pages:
+        if draft.pages[0].number in fresh and len(draft):
+            _mark_closing_page_number(draft)
+
+
+def _mark_closing_page_number(draft: Reading) -> None:
+    """A page printed from a browser has its number right under its text, however short that is."""
+    start = draft.line_starts[-2]
+    alone = start > 0 and draft.box[start, 1] > draft.box[:start, 3].max()
+    if alone and draft.stream[start] == Stream.BODY and _CLOSING_NUMBER.fullmatch("".join(draft.words[start:]).lower()):
+        draft.stream[start:] = Stream.FOOTER
 
 
 def _lines_near_edges(draft: Reading) -> tuple[list[_EdgeLine], list[_EdgeLine]]:
@@ -124,6 +137,8 @@ def _is_page_number(line: _EdgeLine, row: list[_EdgeLine], others: list[_EdgeLin
 def _is_running(line: _EdgeLine, row: list[_EdgeLine], others: list[_EdgeLine]) -> bool:
     if _PAGE_NUMBER.fullmatch(line.text):
         return _is_page_number(line, row, others)
+    if line.near > 0.06 and all(_COLUMN_TITLE.fullmatch(other.text) for other in row):
+        return False
     for other in others:
         if _level_with(line, other):
             if line.text == other.text:

@@ -1,7 +1,7 @@
 """Makes tokens of OCR's words, measuring the size and weight of their type from the ink."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from statistics import median
 
@@ -31,7 +31,8 @@ def make_tokens(words: list[Word], ink: Ink, page: Page, lean: float) -> Reading
     phrases = [phrase for phrase in map(_without_specks, _phrases(_tightened(words, ink))) if phrase]
     sizes = _common_sizes([_size(phrase) for phrase in phrases], [len(phrase) for phrase in phrases])
     bold = _bold_words(phrases, sizes, ink)
-    texts, boxes, space, size, heavy, confidence = [], [], [], [], [], []
+    texts: list[str] = []
+    boxes, space, size, heavy, confidence = [], [], [], [], []
     for phrase, em, weights in zip(phrases, sizes, bold, strict=True):
         level = median(word.bottom - _drop(word) * em - slope * word.x0 for word in _with_letters(phrase) or phrase)
         for word, weight in zip(phrase, weights, strict=True):
@@ -68,7 +69,7 @@ def _tightened(words: list[Word], ink: Ink) -> Iterator[Word]:
         yield word
 
 
-def _phrases(words: list[Word]) -> Iterator[list[Word]]:
+def _phrases(words: Iterable[Word]) -> Iterator[list[Word]]:
     """Neighbours on one line, which are taken to have one size."""
     phrase: list[Word] = []
     for word in words:

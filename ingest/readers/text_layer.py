@@ -47,7 +47,8 @@ def read_text_layer(text_page: pypdfium2.PdfTextPage, frame: Frame, page: Page) 
         return TextLayer([])
     handle = calls.address(text_page.raw)
     starts = found.index[found.after_space].tolist()
-    matrix = calls.matrices(handle, starts)
+    # A negative font size turns text upside down.
+    matrix = calls.matrices(handle, starts) * np.copysign(1, calls.each(calls.font_size, handle, starts))[:, None]
     quarters = np.arctan2(matrix[:, 1], matrix[:, 0]) * (2 / np.pi)
     direction = np.where(np.abs(quarters - np.rint(quarters)) < 0.12, np.rint(quarters) % 4, _SLANTED)
     drafts, untrusted = [], 0
@@ -66,13 +67,14 @@ def _read_one_way(handle: int, found: Characters, frame: Frame, page: Page, way:
     box = turn_boxes(found.box, turn) * extent(page)
     # A run is a stretch of characters that touch. It is taken to have one style.
     run_start = found.after_space.copy()
+    advance = _without_overhang(box, found.code)
     if way != _SLANTED:
         slack = 0.1 * (box[1:, 3] - box[1:, 1])
-        gap = box[1:, 0] - box[:-1, 2]
+        gap = box[1:, 0] - advance[:-1, 2]
         run_start[1:] |= (gap > slack) | (gap < -4 * slack) | (np.abs(box[1:, 3] - box[:-1, 3]) > slack)
     starts, run = np.flatnonzero(run_start), np.cumsum(run_start) - 1
     style = _Styles(handle, found.index[starts].tolist())
-    runs, size = unite(box, starts), style.size[style.of_run]
+    runs, size = unite(advance, starts), style.size[style.of_run]
     if way != _SLANTED:
         baseline = turn_boxes(frame.fractions(style.origin[:, [0, 1, 0, 1]]), turn)[:, 1] * page.height
         size = _set_on_baseline(runs, baseline[style.of_run], size)
@@ -146,6 +148,15 @@ def _face(name: str, weight: int, flags: int) -> tuple[str, bool, bool]:
     says_nothing = not re.search(r"[a-z]{4}|^[A-Z]{4}", name.removeprefix("CIDFont").removeprefix("font"))
     bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD_FLAG or (says_nothing and weight >= 600))
     return name, bold, bool(_ITALIC.search(name) or flags & _ITALIC_FLAG)
+
+
+def _without_overhang(box: Boxes, code: NDArray[np.uint32]) -> Boxes:
+    """An italic f reaches as far over the next space as it does under the letter before it."""
+    at = np.flatnonzero(code[1:] == ord("f")) + 1
+    overhang = box[at - 1, 2] - box[at, 0]
+    trimmed = box.copy()
+    trimmed[at, 2] -= np.where((overhang > 0) & (overhang < 0.35 * (box[at, 2] - box[at, 0])), overhang, 0)
+    return trimmed
 
 
 def _set_on_baseline(runs: Boxes, baseline: NDArray[np.floating], size: NDArray[np.floating]) -> NDArray[np.floating]:

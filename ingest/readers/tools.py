@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from ingest.readers.errors import MissingTool
@@ -36,8 +36,9 @@ def require_tesseract(language: str) -> None:
 
 def missing_tools(languages: Iterable[str]) -> list[str]:
     """A message for each program or language pack that this machine lacks."""
+    checks: list[Callable[[], None]] = [require_poppler, *(partial(require_tesseract, code) for code in languages)]
     messages = []
-    for check in (require_poppler, *(partial(require_tesseract, language) for language in languages)):
+    for check in checks:
         try:
             check()
         except MissingTool as error:

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from annexa.errors import Refusal
-from ingest.readers.errors import Unreadable
+from ingest.readers.errors import MissingTool, Unreadable
 
 _MOST_MEMORY = 4 * 2**30
 # The pool has a process for each core, so threads would only get in each other's way.
@@ -37,6 +37,7 @@ class Worker:
                 env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self._scratch.name},
                 process_group=0,
             )
+        self._ready = False
 
     @property
     def alive(self) -> bool:
@@ -44,6 +45,7 @@ class Worker:
 
     def call(self, name: str, arguments: tuple[Any, ...], patience: float) -> Any:
         try:
+            self._ready = self._ready or self._connection.recv()
             self._connection.send((name, arguments))
             if not self._connection.poll(patience):
                 self.kill()
@@ -51,6 +53,8 @@ class Worker:
             error, result = self._connection.recv()
         except (EOFError, OSError):
             self.kill()
+            if not self._ready:
+                raise MissingTool("A reading process could not start. Its error is in the terminal or log.") from None
             raise Unreadable("The parser crashed on this file, which is damaged or needs too much memory.") from None
         if error:
             raise error
@@ -87,6 +91,7 @@ def _serve(connection: Connection) -> None:
     # What was imported stays for good, and the collector need not go through it again and again.
     gc.freeze()
     gc.set_threshold(20_000)
+    connection.send(True)
     while True:
         name, arguments = connection.recv()
         answer: tuple[Refusal | None, Any]

@@ -90,7 +90,8 @@ def test_false_bold_is_read_once(tmp_path):
 
 def test_a_gap_without_a_space_character_parts_words(tmp_path):
     printer = Printer().write(50, 200, "TOTAL", font="Courier").write(81.5, 200, "ASSETS", font="Courier")
-    assert read_filing(printer.to(tmp_path)).reading.words == ["TOTAL", "ASSETS"]
+    printer.write(50, 230, "of", font="Times-Italic").write(59.7, 230, "Labor", font="Times-Italic")
+    assert read_filing(printer.to(tmp_path)).reading.words == ["TOTAL", "ASSETS", "of", "Labor"]
 
 
 @pytest.mark.parametrize(

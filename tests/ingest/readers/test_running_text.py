@@ -60,3 +60,8 @@ def test_a_similar_sentence_makes_no_form_and_the_stamp_gives_the_number(tmp_pat
     filing = read_filing(form_page("The accompanying notes form an integral part of the annual accounts").to(tmp_path))
     assert filing.page_kinds == [PageKind.ANNEX]
     assert identify(filing) == Identity("B123456")
+
+
+def test_a_page_number_right_under_a_short_text_is_a_footer(tmp_path):
+    filing = read_filing(Printer().write(50, 100, *ENGLISH).write(280, 160, "Page 1").to(tmp_path))
+    assert (lines(filing), lines(filing, Stream.FOOTER)) == (ENGLISH, ["Page 1"])

@@ -102,7 +102,7 @@ def test_an_invisible_layer_of_old_ocr_is_not_trusted(tmp_path):
     assert body(read_filing(printer.to(tmp_path), IN_ENGLISH)) == SENTENCES
 
 
-@pytest.mark.parametrize("first_code", [0xE000, 0x20 - 29], ids=["private use", "shifted"])
+@pytest.mark.parametrize("first_code", [0xE000, 0x20 - 29, 0x100], ids=["private use", "shifted", "accented"])
 def test_text_that_extracts_as_garbage_is_read_by_ocr(tmp_path, first_code):
     def break_character_map(writer):
         for font in writer.pages[0]["/Resources"]["/Font"].values():
