@@ -76,9 +76,9 @@ def _from_gold(gold: Path) -> Iterator[Source]:
             continue
         try:
             record = orjson.loads(line)
-            truth = [Entry(str(each["text"]), int(each["depth"]), int(each["page"])) for each in record["headings"]]
+            truth = [Entry(each["text"].strip(), int(each["depth"]), int(each["page"])) for each in record["headings"]]
             family = record.get("family") or f"{gold.resolve().parent.name} {record.get('language', '')}".strip()
             yield Source(folder / record["document"], str(family), truth)
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             wanted = 'a JSON object with "document" and "headings", each heading with "text", "depth" and "page"'
             raise Refusal(f"Line {number} of {gold} is not {wanted}.") from error

@@ -17,7 +17,7 @@ _ENUMERATOR = re.compile(
     (?P<open>\(?)
     (?P<parts>{_PART}(?:(?:[.,]|\.\ (?=\d{{1,2}}\.)){_PART}){{0,5}})
     (?P<suffix>(?:(?<=\d)(?:[a-hA-C]|er|\ ?bis|\ ?ter))?)(?![\w’'])(?![.,/]\d)
-    (?P<close>(?:\ ?(?:\.\)|°\)|[.,)°/]))?(?:\ ?[-–—:](?!\d))?)\s*""",
+    (?P<close>(?:\ ?(?:\.\)|°\)|[.,)°/]))?(?:\ ?[-–—:]+(?!\d))?)\s*""",
     re.VERBOSE,
 )
 _DIGIT_SLIPS = str.maketrans("lI|OSB", "111058")
@@ -103,7 +103,7 @@ def _interpret(printed: str, scanned: bool) -> Enumerator | None:
     if keyword and match["keyword"][-1].isalpha() and not parts[0].isdigit():
         return None
     prefix = "".join(piece + " " for piece in (match["bullet"].strip(), keyword) if piece) + match["open"]
-    suffix = re.sub(r" ?-", " -", close.translate(_PUNCTUATION).replace(" ", ""))
+    suffix = re.sub(r"-+", " -", close.translate(_PUNCTUATION).replace(" ", ""))
     numberings = tuple(
         Numbering(prefix + ".".join(mask for mask, _ in reading) + suffix, tuple(value for _, value in reading))
         for reading in product(*(_part_values(part, scanned) for part in parts))

@@ -16,7 +16,7 @@ from ingest.headings.pieces import Flags, Floats, Indices
 from ingest.headings.traits import Columns, group_by_style, measure_traits
 from ingest.masking import NUMBER, bare_words
 
-_OF_NEIGHBOURS = ("characters", "plain", "cells", "lower_start", "digits", "full_stop")
+_OF_NEIGHBOURS = ("characters", "plain", "cells", "amounts_beside", "lower_start", "digits", "full_stop")
 _OF_KIN = (
     *("gap_above", "gap_below", "characters", "cells", "full_stop", "colon", "lower_start", "in_sequence", "listed"),
     *("next_plain", "next_characters", "next_same_style", "repeats", "indent", "prominence_over_next"),
@@ -57,8 +57,11 @@ def _found(search: Callable[[str], object], texts: list[str]) -> Flags:
 def _rule_out(texts: list[str], columns: Columns) -> Flags:
     """What is never a heading, however it is set."""
     unnumbered = columns["numbers"] == 0
-    total = _found(wording.TOTAL.match, texts) & ((columns["rows_after_table"] < 3) | columns["in_row"])
-    table_row = total | (columns["amounts_beside"] > 1)
+    total = _found(wording.TOTAL.match, texts) & (
+        (columns["rows_after_table"] < 3) | columns["in_row"] | (columns["words"] < 3)
+    )
+    within_table = (columns["rows_after_table"] == 1) & columns["over_table_row"] & (columns["next_amounts_beside"] > 0)
+    table_row = total | (columns["amounts_beside"] > 1) | within_table & unnumbered & (columns["size"] < 1.15)
     company = _found(wording.LEGAL_FORM.search, [text[-12:] for text in texts])
     letterhead = company & unnumbered & (columns["place_on_page"] < 2)
     date = columns["key_length"] == 0

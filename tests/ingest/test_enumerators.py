@@ -53,7 +53,7 @@ def test_the_series_tells_letters_from_numerals():
         (["4. A", "S. B"], ["4. A", "5. B"]),
         (["I. A", "Il. B", "111. C"], ["I. A", "II. B", "III. C"]),
         (["2,1 A", "2.2 B"], ["2.1 A", "2.2 B"]),
-        (["NOTE 9 - A", "N0TE 1O — B"], ["NOTE 9 - A", "NOTE 10 - B"]),
+        (["NOTE 9 -— A", "N0TE 1O — B"], ["NOTE 9 - A", "NOTE 10 - B"]),
     ],
 )
 def test_ocr_slips_are_mended_on_scans(misread, printed):

@@ -92,6 +92,7 @@ def test_a_wrapped_heading_is_one_and_a_run_in_heading_ends_before_its_paragraph
     [
         "*Table 1: Debtors by maturity\n\nCustomers|1,200|900\nOthers|300|250",
         "*Customers|1,200|900\n\n*Net current assets|1,500|1,150",
+        "Customers|1,200|900\n\n*Current assets\nStocks|300|250\nCash|10|20",
         "The managers are:\n1. Anne Felbach, manager\n2. Luc Dornier, manager\n3. Rita Lamson, chair",
         "*2. Debtors (continued)\n...",
         "*2. Créances (suite)\n...",

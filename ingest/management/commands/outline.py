@@ -75,5 +75,5 @@ def _write_files(file: Path, filing: "Filing", options: dict[str, Any]) -> str:
     except OSError as error:
         return f"Cannot write {error.filename}: {error.strerror}."
     except (PyPdfError, DependencyError) as error:
-        return f"Only a sound PDF can be copied with bookmarks ({error})."
+        return f"No copy with bookmarks was written, since it is not a PDF or is damaged ({error})."
     return ""
