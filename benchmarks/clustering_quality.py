@@ -69,7 +69,8 @@ def main() -> None:
         print(f"| {title} | {' | '.join(cells)} | {seconds:.1f} s |", flush=True)
         return finding.found
 
-    print("| Run | then for templates, and for authors: groups | overlap | ARI | purity | and CPU time |")
+    titles = (f"{level}s | Overlap | ARI | Purity" for level in truth if truth[level])
+    print(f"| Run | {' | '.join(titles)} | CPU time |")
     rebuilt = run("All four phases")
     run("Without cleaning (II)", cleaning=False)
     run("Without merging (III)", merging=False)
