@@ -59,16 +59,11 @@ class Habits:
         return {
             "own": logit(chance, 1e-6),
             "own_high": np.maximum(logit(chance, 1e-6), 0),
-            "rivalry": logit(chance, 1e-6) - np.clip(score, -13, 13),
             "echo": echo,
             "echo_habit": echo * logit(self.every_mention[types], 0.05),
             "echo_as_other_type": other_type,
             "outdone": single * np.minimum(elsewhere, 1),
             "usual": usual,
-            "same_cluster": kin.same_cluster[document],
-            "x_own_likeness": likeness * np.clip(logit(chance, 1e-6), -4, 8),
-            "x_stranger_optional": (1 - likeness) * (1 - self.usual[types]),
-            "needed": usual * np.maximum(1 - elsewhere - echo, 0),
             "best_of_needed": usual * chance / (chance + elsewhere + here + 0.02),
         }
 

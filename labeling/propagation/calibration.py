@@ -15,14 +15,14 @@ from labeling.propagation.spans import Evidence, Spans, Weights, value_keys
 from labeling.propagation.vocabulary import Vocabulary
 from labeling.propagation.weights import IN_DOCUMENT, SECOND_LOOK
 
-import os
 
 FOLDS = 5
 LEAST_SOURCES = 3
+ENOUGH_LABELS = 300
 MOST_TOKENS = 40_000
 # How firmly the default weights hold. Each is worth about four times that many doubtful spans.
-SECOND_LOOK_FIRMNESS = float(os.environ.get("F2", 50))
-FIRMNESS = float(os.environ.get("F3", 10))
+SECOND_LOOK_FIRMNESS = 50
+FIRMNESS = 10
 STEPS = 12
 
 
@@ -40,7 +40,7 @@ def calibrate(sources: Sequence[Case], vocabulary: Vocabulary, type_ids: Sequenc
     sample = [case for case in sources if any(case.checked.get(type_id) for type_id in type_ids)]
     sizes = accumulate((int(case.filing.in_annex.sum()) for case in sample), initial=0)
     sample = [case for case, before in zip(sample, sizes, strict=False) if before < MOST_TOKENS]
-    trials = []
+    trials: list[_Trial] = []
     for fold in range(min(FOLDS, len(sample)) if len(sample) >= LEAST_SOURCES else 0):
         taught = Layout([case for place, case in enumerate(sample) if place % FOLDS != fold], vocabulary)
         held_out = Layout(sample[fold::FOLDS], vocabulary)
@@ -48,6 +48,8 @@ def calibrate(sources: Sequence[Case], vocabulary: Vocabulary, type_ids: Sequenc
             survey = model.survey(held_out)
             spans = model.shortlist(survey, model.candidates(survey)).spans
             trials.append(_Trial(model, survey, spans, *judge(spans, Lessons(held_out, type_ids))))
+        if sum(trial.right.sum() for trial in trials) >= ENOUGH_LABELS:
+            break
     if not any(trial.telling.any() for trial in trials):
         return SECOND_LOOK, IN_DOCUMENT
     second_look = _refit([trial.spans.evidence for trial in trials], trials, SECOND_LOOK, SECOND_LOOK_FIRMNESS)

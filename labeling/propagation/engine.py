@@ -45,7 +45,8 @@ class Propagator:
 
     def conflicts(self, finished: Collection[int]) -> Iterator[Conflict]:
         for layer in self._layers:
-            yield from find_conflicts(layer.model.sources, layer.model.lessons, finished)
+            lessons = layer.model.lessons
+            yield from find_conflicts(layer.model.context(lessons.layout), lessons, finished)
 
 
 class _Layer:
@@ -88,7 +89,7 @@ class _Layer:
             none = np.zeros(0, np.int64)
             return Shortlist(Spans(none, none, none), none), np.zeros(0)
         found = self.model.shortlist(survey, self.model.candidates(survey))
-        chance = self.model.chances(survey, found.spans, *self._weights).astype(float)
+        chance = self.model.chances(survey, found, *self._weights).astype(float)
         return found, chance * ~overruled(found.spans, people)
 
 

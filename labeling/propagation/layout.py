@@ -53,11 +53,10 @@ class Layout:
         self.document = np.repeat(np.arange(len(cases)), lengths)[self._kept]
         self.token = self._kept - self._offsets[self.document]
         words = list(compress(chain.from_iterable(reading.words for reading in readings), kept.tolist()))
-        self.word, self.text, self.shape, self.outline, self.kind, self.commonness = vocabulary.describe(words)
+        self.text, self.word, self.shape, self.outline, self.kind, self.commonness = vocabulary.describe(words)
         self.x0, self.top, self.x1, self.bottom = np.ascontiguousarray(column("box").T)
-        self.page = column("page").astype(np.int64)
-        self.stream = column("stream").astype(np.int64)
-        self.confidence = column("confidence")
+        self.page = column("page")
+        self.stream = column("stream")
         scanned = [np.array([False, *(page.source == "ocr" for page in r.pages)])[r.page] for r in readings]
         self.scanned = np.concatenate(scanned)[self._kept]
         fonts = [np.array([key_of(font) for font in reading.fonts], np.int64)[reading.font] for reading in readings]
@@ -66,7 +65,7 @@ class Layout:
         self.opens = changes(
             self.document, self.stream, self.page * (self.stream > 0), self.token - np.arange(self.size)
         )
-        self.stock = vocabulary.stock(self.word, self.opens)
+        self.in_stock_phrase = vocabulary.in_stock_phrase(self.word, self.opens)
         self.sheet = self.document << 16 | self.page
         self.is_word = (self.kind == Kind.CAPITAL) | (self.kind == Kind.LOWER)
         if self.size:
@@ -120,7 +119,7 @@ class Layout:
 
     def _find_gaps(self, space: Flags) -> None:
         first = self.line_start
-        self.gap = np.append(Gap.LINE, space[:-1]).astype(np.int64)
+        self.gap = np.append(Gap.LINE, space[:-1]).astype(np.int8)
         margin = group_max(self.document[first], self._right, len(self.cases))[self.document[first]]
         before = np.arange(len(first)) - 1
         drop = self._middle - self._middle[before]
@@ -133,7 +132,7 @@ class Layout:
         wraps &= (self._right - self._left)[before] > 0.4
         self.gap[first] = np.where(self.row == self.row[before], Gap.CELL, np.where(wraps, Gap.SPACE, Gap.LINE))
         self.gap[self.opens] = Gap.LINE
-        self.gap_after = np.append(self.gap[1:], Gap.LINE)
+        self.gap_after = np.append(self.gap[1:], np.int8(Gap.LINE))
 
     def _tell_marks_apart(self) -> None:
         """The hyphen in a name is not the dash of a list, while one list's dash is another's bullet."""
@@ -157,8 +156,6 @@ class Layout:
         latest = last_marked(end_of > 0)
         mine = (latest >= 0) & (self.document[latest] == self.document) & (self.stream == 0)
         self.heading_start, self.heading_end = latest * mine, end_of[latest] * mine
-        common = self.word * (self.is_word & (self.commonness > 0))
-        self.heading = range_sums(common, self.heading_start, self.heading_end)
 
     def mask(self, ranges: Sequence[tuple[int, int, int]]) -> Flags:
         """The tokens in any of these: a document's place in the batch, and a range of its own tokens."""

@@ -30,6 +30,9 @@ class Lessons:
         # Labels of one layer never overlap, so a label's tokens are settled for all of its types.
         self.settled: Flags = np.column_stack([layout.mask(checked) | (self.inside >= 0) for checked, _ in groups])
         self.checked: Flags = self.settled | np.column_stack([layout.mask(rejected) for _, rejected in groups])
+        # A label in unchecked text comes without the counter-examples that would say how far it generalises.
+        read = np.column_stack([layout.mask(checked) for checked, _ in groups])
+        self.in_checked_text: Flags = read[self.start, self.group[self.type]]
         self.taught = np.flatnonzero(self.checked.any(axis=1))
 
     def checked_share(self) -> Floats:

@@ -49,6 +49,7 @@ class Holdings:
         self._annotations = (
             canonical_annotations().filter(document__project=project).exclude(document__in=audited.values("document"))
         )
+        self._annotation_ids = dict(self._annotations.values_list("reading", "pk"))
 
     def standings(self) -> dict[int, Standing]:
         """For each document that has something to teach."""
@@ -78,7 +79,8 @@ class Holdings:
 
     def _load(self, entries: list[Entry], teaching: bool) -> list[tuple[Entry, Case]]:
         readings = StoredReading.objects.defer("features").in_bulk([entry.reading for entry in entries])
-        work = work_in(self._annotations.filter(reading__in=readings))
+        ids = [self._annotation_ids[entry.reading] for entry in entries if entry.reading in self._annotation_ids]
+        work = work_in(canonical_annotations().filter(pk__in=ids))
         loaded = []
         for entry in entries:
             if entry.reading not in readings:

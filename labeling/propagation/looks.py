@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from labeling.propagation.arrays import Flags, Ints, changes, key_of, mix, range_sums
+from labeling.propagation.arrays import Flags, Ints, changes, mix, range_sums
+from labeling.propagation.context import Context
 from labeling.propagation.layout import Gap, Layout
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.spans import Evidence, Spans, text_keys
-from labeling.propagation.tallies import Tally
-from labeling.propagation.vocabulary import Kind
+from labeling.propagation.tallies import Chain, Tally
+from labeling.propagation.vocabulary import Kind, text_keys_of
 
-_OPENING, _CLOSING = ([key_of(mark) for mark in marks] for marks in ("([", ")]"))
+_OPENING, _CLOSING = text_keys_of("(["), text_keys_of(")]")
 
 
 class Looks:
-    def __init__(self, lessons: Lessons) -> None:
+    def __init__(self, sources: Context, lessons: Lessons) -> None:
         types, count = lessons.type, lessons.type_count
         self._labels = np.bincount(types, minlength=count)
         sizes = np.log(lessons.end - lessons.start)
@@ -25,8 +26,15 @@ class Looks:
             for name, keys in _forms(lessons.layout, lessons.start, lessons.end).items()
         }
 
-    def ask(self, layout: Layout, spans: Spans) -> Evidence:
-        start, end, types = spans.start, spans.end, spans.type
+        closes_line = np.where(sources.layout.gap_after[lessons.end - 1] >= Gap.CELL, 0, -1)
+        self._line_ends = Chain(
+            _leads(sources, lessons.start, types), closes_line, np.ones((len(types), 1), bool), np.zeros(1, np.int64)
+        )
+
+    def ask(self, context: Context, spans: Spans) -> Evidence:
+        layout, start, end, types = context.layout, spans.start, spans.end, spans.type
+        rows = np.arange(len(spans))
+        closes = self._line_ends.chance(_leads(context, start, types), rows, np.zeros_like(rows), 0.5).clip(0.02, 0.98)
         evidence = {}
         for name, keys in _forms(layout, start, end).items():
             hits, _ = self._forms[name].counts(keys, np.arange(len(spans)), types)
@@ -40,11 +48,17 @@ class Looks:
             "too_short": np.log1p(np.minimum(deviation, 0) ** 2),
             "too_long": np.log1p(np.maximum(deviation, 0) ** 2),
             "whole_lines": whole,
+            "line_end": np.log(np.where(layout.gap_after[end - 1] >= Gap.CELL, np.maximum(closes, 0.3), 1 - closes)),
             "one_whole_line": whole & (layout.line[start] == layout.line[end - 1]) & (end - start > 1),
             "open_bracket": range_sums(brackets, start, end) != 0,
             "mixed_styles": range_sums(changes(layout.style) & ~layout.scanned, start + 1, end) > 0,
             "cuts_word": glued[start] | glued[end],
         }
+
+
+def _leads(context: Context, start: Ints, types: Ints) -> list[Ints]:
+    opening = mix(types, context.layout.gap[start] >= Gap.CELL)
+    return [opening, *(mix(opening, key) for key in context.left(start, 1, 3))]
 
 
 def _glued(layout: Layout) -> Flags:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labeling.propagation.agreement import Habits
-from labeling.propagation.arrays import Floats, Ints, group_max, mix, numbered, ranks, sigmoid
+from labeling.propagation.arrays import Floats, Ints, group_max, mix, numbered, pick, ranks, sigmoid
 from labeling.propagation.context import Context, find_wording
 from labeling.propagation.coverage import Coverage, Covered
 from labeling.propagation.kinship import Kin, Kinship
@@ -25,7 +25,10 @@ KEPT_PER_TYPE = 3
 # Until so many documents have a type, its labels' shape is too weak a guide without their wording.
 FEW_DOCUMENTS = 5
 PRECEDENT_IN_CLUSTER, PRECEDENT_ELSEWHERE = 0.4, 0.7
+SAME_SLOT = 0.75
 SURE_ECHO = 0.8
+# What is left of the chance of a span that nothing anchors: at most a suggestion.
+ADRIFT = 0.5
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Model:
     def __init__(self, sources: Layout, type_ids: Sequence[int]) -> None:
         self.lessons = lessons = Lessons(sources, type_ids)
         self._wording = find_wording(lessons)
-        self.sources = context = Context(sources, self._wording)
+        context = self.context(sources)
         self._kinship = Kinship(context, lessons)
         kin = self._kinship.of_sources
         self._coverage = Coverage(context, lessons)
@@ -59,8 +62,11 @@ class Model:
             self._habits = Habits(lessons, kin)
             self._votes = Votes(context, lessons, kin)
 
+    def context(self, layout: Layout) -> Context:
+        return Context(layout, self._wording)
+
     def survey(self, layout: Layout) -> Survey:
-        context = Context(layout, self._wording)
+        context = self.context(layout)
         return Survey(context, self._kinship.find(context), self._coverage.find(context))
 
     def candidates(self, survey: Survey) -> Spans:
@@ -82,16 +88,25 @@ class Model:
     def in_document(self, survey: Survey, spans: Spans, weights: Weights) -> Evidence:
         return self._habits.ask(survey.context.layout, survey.kin, spans, weigh(spans.evidence, weights))
 
-    def chances(self, survey: Survey, spans: Spans, second_look: Weights, in_document: Weights) -> Floats:
+    def chances(self, survey: Survey, found: Shortlist, second_look: Weights, in_document: Weights) -> Floats:
         """The weighed evidence, held back where the sources vote against a span or nothing anchors it."""
-        layout, alone = survey.context.layout, spans.evidence
-        together = self.in_document(survey, spans, second_look)
-        chance = self._votes.limit(survey.context, survey.kin, spans, sigmoid(weigh(together, in_document)))
+        spans = found.spans
+        chance = sigmoid(weigh(self.in_document(survey, spans, second_look), in_document))
+        chance = self._votes.limit(survey.context, survey.kin, spans, chance)
+        trust = self._trust(survey, found)
+        value = numbered(value_keys(survey.context.layout, spans.start, spans.end, spans.type))
+        anchored_elsewhere = group_max(value, chance * trust, len(spans))[value] >= SURE_ECHO
+        return chance * np.where(anchored_elsewhere, np.minimum(trust + ADRIFT, 1), trust)
+
+    def _trust(self, survey: Survey, found: Shortlist) -> Floats:
+        layout, spans, evidence = survey.context.layout, found.spans, found.spans.evidence
         related = survey.kin.same_cluster[layout.document[spans.start]]
-        no_precedent = alone["like_precedent"] < np.where(related, PRECEDENT_IN_CLUSTER, PRECEDENT_ELSEWHERE)
+        no_precedent = evidence["like_precedent"] < np.where(related, PRECEDENT_IN_CLUSTER, PRECEDENT_ELSEWHERE)
         has_caption = layout.caption[layout.line[spans.start]] >= 0
-        strange_row = has_caption & (alone["lacks_row"] > 0.3) & (alone["like_row"] < 0.1)
+        strange_row = has_caption & (evidence["lacks_row"] > 0.3) & (evidence["like_row"] < 0.1)
         adrift = no_precedent & (self._habits.documents[spans.type] < FEW_DOCUMENTS) | strange_row
-        value = numbered(value_keys(layout, spans.start, spans.end, spans.type))
-        anchored_elsewhere = group_max(value, chance * ~adrift, len(spans))[value] >= SURE_ECHO
-        return np.where(adrift & ~anchored_elsewhere, chance / 2, chance)
+        # A label in an unfinished document teaches its own slot, and no more.
+        loose = np.maximum.reduce([evidence[f"like_{side}"] for side in ("before", "after", "row")]) < SAME_SLOT
+        adrift |= loose & ~pick(self._precedents.well_founded, found.precedent, True)
+        founded = np.isin(spans.type, self.lessons.type[self.lessons.in_checked_text])
+        return np.where(loose & ~founded, 0, np.where(adrift, ADRIFT, 1))

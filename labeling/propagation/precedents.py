@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from labeling.propagation.arrays import Floats, Ints, KeyIndex, changes, mix, numbered, pick, ranks, spread
+from labeling.propagation.arrays import Flags, Floats, Ints, KeyIndex, changes, mix, numbered, pick, ranks, spread
 from labeling.propagation.context import Context
 from labeling.propagation.kinship import Kin
 from labeling.propagation.lessons import Lessons
@@ -48,10 +48,11 @@ class Precedents:
     def __init__(self, sources: Context, lessons: Lessons, kin: Kin) -> None:
         layout, start, end = sources.layout, lessons.start, lessons.end
         words, counts = np.unique(sources.symbol, return_counts=True)
+        real_words = np.unique(layout.word[sources.is_wording & layout.is_word])
         weighted = []
         for _, (rows, keys, symbols, weights) in _surroundings(sources, start, end):
             rarity = np.log1p(2 * len(layout.cases) / counts[np.searchsorted(words, symbols)].clip(len(layout.cases)))
-            weights = weights * (rarity + 0.1)
+            weights = weights * (rarity + 0.1) * np.where(np.isin(symbols, real_words), 1, 0.3)
             _, first = np.unique(mix(keys, rows), return_index=True)
             rows, keys, weights = rows[first], keys[first], weights[first]
             totals = np.bincount(rows, weights, len(start)) + 0.3
@@ -72,6 +73,7 @@ class Precedents:
         _, first = np.unique(mix(wording, family), return_index=True)
         self._in_family = Shelf(first, mix(lessons.type, family), weighted)
         self._wording = wording
+        self.well_founded: Flags = np.isin(wording, wording[lessons.in_checked_text])
         keys, self._own_label = np.unique(mix(wording, layout.document[start]), return_index=True)
         self._own_labels = KeyIndex(keys)
 
@@ -116,7 +118,6 @@ class Precedents:
             evidence[f"lacks_{name}"] = np.maximum(typical[spans.type] - evidence[f"like_{name}"], 0)
         (general, label), (own, own_label) = (_best(sum(sides[1:], sides[0])) for sides in (anywhere, in_family))
         evidence["like_precedent"] = np.maximum(general, own)
-        evidence["like_family"] = own * kin.closeness[document]
         evidence["lacks_precedent"] = np.maximum(1 - evidence["like_precedent"], 0)
         label = np.where(own >= 0.8 * general, own_label, label)
         label[evidence["like_precedent"] < LEAST_LIKENESS] = -1

@@ -29,10 +29,11 @@ class Question:
         self._base = Chain(views.kind(sources, tokens), *facts)
         self._chains: dict[tuple[View, str], Chain] = {}
         for view in scopes:
-            levels = view(sources, tokens)
-            self._chains[view, ""] = Chain(levels, *facts)
+            self._chains[view, ""] = chain = Chain(view(sources, tokens), *facts)
             for scope in scopes[view]:
-                self._chains[view, scope] = Chain(_within(scope, levels, sources, kin, tokens), *facts)
+                doubted = tokens[chain.open_rows]
+                keys = _within(scope, view(sources, doubted), sources, kin, doubted)
+                self._chains[view, scope] = Chain(keys, outcomes[doubted], lessons.checked[doubted], lessons.group)
 
     def tally(self, view: View, level: int) -> Tally:
         return self._chains[view, ""].tallies[level]

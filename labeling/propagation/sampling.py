@@ -8,9 +8,9 @@ from labeling.propagation.loading import Entry, Standing
 # Accepting values in bulk touches thousands of documents, which all teach much the same.
 ACCEPTED_PER_CLUSTER = 3
 TOKENS_FOR_PROJECT = 3_000_000
-TOKENS_FROM_CLUSTER = 100_000
-TOKENS_FROM_ELSEWHERE = 60_000
-VOCABULARY_DOCUMENTS = 400
+TOKENS_FROM_CLUSTER = 60_000
+TOKENS_FROM_ELSEWHERE = 40_000
+VOCABULARY_DOCUMENTS = 300
 VOCABULARY_PER_CLUSTER = 2
 
 

@@ -1,5 +1,7 @@
 """Proposes spans, with what the sources' counts say of the start, the end and the inside of each."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from labeling.propagation import views
@@ -22,27 +24,34 @@ from labeling.propagation.lessons import Lessons
 from labeling.propagation.looks import Looks
 from labeling.propagation.questions import Edges, Question
 from labeling.propagation.spans import Evidence, Spans, weigh
+from labeling.propagation.views import View
 from labeling.propagation.weights import START
 
 LEAST_START_RATE = 0.004
 LEAST_START_SCORE = -8
-ENDS_PER_START = 4
-BOTH = ("family", "source")
-START_VIEWS = {
+ENDS_PER_START = 3
+# Each view, and the groups of sources within which it is counted again.
+START_VIEWS: dict[View, Sequence[str]] = {
     views.opening: (),
     views.word: (),
-    views.before: BOTH,
-    views.around: BOTH,
-    views.row: BOTH,
+    views.before: ("source",),
+    views.lead_in: (),
+    views.row: ("source",),
     views.column: (),
     views.above: (),
-    views.section: (),
-    views.place: BOTH,
+    views.place: ("family",),
 }
-END_VIEWS = {views.closing: (), views.word: (), views.after: BOTH}
-INSIDE_VIEWS = {views.word: (), views.pairs: ()}
+END_VIEWS: dict[View, Sequence[str]] = {views.closing: (), views.word: (), views.after: ("family",), views.lead_out: ()}
+INSIDE_VIEWS: dict[View, Sequence[str]] = {views.pairs: ()}
 # A token is tried as a start if labels have started under any of these views, at these levels.
-SIGNS_OF_A_START = ((views.opening, 0), (views.word, 2), (views.before, 0), (views.row, 0), (views.above, 0))
+SIGNS_OF_A_START = (
+    (views.opening, 0),
+    (views.word, 2),
+    (views.before, 0),
+    (views.lead_in, 1),
+    (views.row, 0),
+    (views.above, 0),
+)
 
 
 class Tagger:
@@ -52,7 +61,7 @@ class Tagger:
         self._insides = Question("inside", sources, lessons, kin, lessons.inside, INSIDE_VIEWS)
         self._edge_after = Edges(views.edge_after, sources, lessons, lessons.ending)
         self._edge_before = Edges(views.edge_before, sources, lessons, lessons.starting)
-        self._looks = Looks(lessons)
+        self._looks = Looks(sources, lessons)
         self._labelled_words = KeyIndex(np.unique(sources.layout.word[lessons.inside >= 0]))
         self._longest = np.zeros(lessons.type_count, np.int64)
         np.maximum.at(self._longest, lessons.type, 2 * (lessons.end - lessons.start) + 6)
@@ -79,14 +88,19 @@ class Tagger:
         limit = np.append(next_marked(barred)[1:], layout.size)[starts.start]
         owner, last = spread(starts.start, np.minimum(limit, starts.start + self._longest[starts.type]))
         inner, promise = self._look_inside(context, kin, fixed, owner, last, starts.type[owner])
-        kept = np.flatnonzero(ranks(owner, promise) < ENDS_PER_START)
+        # However long the value, it may run to the end of its line, or up to the wording that follows.
+        to_line_end = (layout.gap_after[last] >= Gap.CELL) & (inner["breaks"] == 0)
+        kept = np.flatnonzero((ranks(owner, promise) < ENDS_PER_START) | to_line_end | (last + 1 == limit[owner]))
         begun = starts.take(owner[kept])
         spans = Spans(begun.start, last[kept] + 1, begun.type, begun.evidence)
-        return spans.adding(
+        spans = spans.adding(
             {name: values[kept] for name, values in inner.items()}
             | self._ends.ask(context, kin, spans.end - 1, spans.type)
-            | self._looks.ask(layout, spans)
+            | self._looks.ask(context, spans)
         )
+        # A line of its own marks a value's bounds better than any odd word within it.
+        passes = spans.evidence["passes_end"] + spans.evidence["passes_start"]
+        return spans.adding({"passes_within_line": spans.evidence["one_whole_line"] * passes})
 
     def _look_inside(
         self, context: Context, kin: Kin, fixed: Flags, owner: Ints, last: Ints, types: Ints
@@ -111,9 +125,6 @@ class Tagger:
             "passes_start": np.log1p(-total(np.log1p(-self._edge_before.chance(context, tokens, types)), skip_first=1)),
             "breaks": total(layout.gap[tokens] >= Gap.CELL, skip_first=1),
             "fixed_words": total(fixed[tokens]),
-            "x_stock": total(layout.stock[tokens] / 3) / length,
-            "x_wording": total(context.is_wording[tokens] & layout.is_word[tokens]) / length,
-            "x_doubtful_reading": total(1 - layout.confidence[tokens] / 100) / length,
         }
         following = views.after(context, tokens)[1]
         hits, trials = self._ends.tally(views.after, 1).counts(following, np.arange(len(tokens)), types)

@@ -6,6 +6,9 @@ import numpy as np
 
 from labeling.propagation.arrays import Flags, Floats, Ints, KeyIndex
 
+# So many trials without a hit settle a key.
+ENOUGH_TRIALS = 30
+
 
 class Tally:
     def __init__(self, keys: Ints, outcomes: Ints, tried: Flags, group: Ints) -> None:
@@ -36,6 +39,10 @@ class Tally:
         trials = self._trials.take(rows, axis=0)
         return self._hits.take(self._hit_row[rows], axis=0), trials[:, self._group] if trials.shape[1] > 1 else trials
 
+    def in_doubt(self, keys: Ints) -> Flags:
+        rows = self._index.find(keys)
+        return (self._hit_row[rows] > 0) | (self._trials.max(axis=1)[rows] < ENOUGH_TRIALS)
+
     def met(self, keys: Ints) -> tuple[Flags, Flags]:
         """Whether each key ever had a hit, and whether it was ever tried, by group."""
         rows = self._index.find(keys)
@@ -46,7 +53,15 @@ class Chain:
     """Tallies from a general key to ever more particular ones. Each one's chance is the next one's starting point."""
 
     def __init__(self, levels: Sequence[Ints], outcomes: Ints, tried: Flags, group: Ints) -> None:
-        self.tallies = [Tally(keys, outcomes, tried, group) for keys in levels]
+        self.tallies: list[Tally] = []
+        # The rows that the first levels leave in doubt. The others would only fill the later tallies.
+        self.open_rows = rows = np.arange(len(outcomes))
+        for depth, keys in enumerate(levels):
+            self.tallies.append(tally := Tally(keys[rows], outcomes[rows], tried[rows], group))
+            if depth + 1 < len(levels):
+                rows = rows[tally.in_doubt(keys[rows])]
+            if depth < 2:
+                self.open_rows = rows
 
     def chance(self, levels: Sequence[Ints], key_of_row: Ints, types: Ints, prior: Floats | float) -> Floats:
         chance = np.asarray(prior, np.float32)

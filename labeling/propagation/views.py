@@ -28,7 +28,7 @@ def closing(context: Context, tokens: Ints) -> list[Ints]:
 
 def word(context: Context, tokens: Ints) -> list[Ints]:
     layout = context.layout
-    looks = mix(layout.outline[tokens], layout.stock[tokens] > 1, context.is_wording[tokens])
+    looks = mix(layout.outline[tokens], layout.in_stock_phrase[tokens], context.is_wording[tokens])
     return [
         looks,
         mix(looks, layout.shape[tokens], layout.commonness[tokens]),
@@ -46,10 +46,13 @@ def after(context: Context, tokens: Ints) -> list[Ints]:
     return [mix(key, kinds) for key in context.right(tokens, 1, 2, 3, 5, 8)]
 
 
-def around(context: Context, tokens: Ints) -> list[Ints]:
-    units = context.unit[tokens]
-    first = context.unit_start[units] == tokens
-    return [context.window(units, reach, reach) + first for reach in (1, 2, 4)]
+def lead_in(context: Context, tokens: Ints) -> list[Ints]:
+    """Like `before`, for a value that looks unlike any so far."""
+    return [mix(key, 0) for key in context.left(tokens, 2, 3, 5)]
+
+
+def lead_out(context: Context, tokens: Ints) -> list[Ints]:
+    return [mix(key, 0) for key in context.right(tokens, 2, 3, 5)]
 
 
 def row(context: Context, tokens: Ints) -> list[Ints]:
@@ -72,12 +75,6 @@ def above(context: Context, tokens: Ints) -> list[Ints]:
     line = layout.above[layout.line[tokens]]
     one = mix(_start(context, tokens), pick(layout.line_key, line))
     return [one, mix(one, pick(layout.line_key, pick(layout.above, line, -1)))]
-
-
-def section(context: Context, tokens: Ints) -> list[Ints]:
-    layout = context.layout
-    heading = mix(layout.heading[tokens], layout.kind[tokens], layout.stream[tokens])
-    return [heading, mix(heading, layout.outline[tokens], layout.gap[tokens], context.is_wording[tokens])]
 
 
 def place(context: Context, tokens: Ints) -> list[Ints]:
@@ -107,15 +104,13 @@ def edge_before(context: Context, tokens: Ints) -> list[Ints]:
 
 
 def cues(context: Context, tokens: Ints) -> Iterator[tuple[str, Ints, Ints]]:
-    """Words to the left, to the right and in the heading: the place in `tokens` that each belongs to, and a key."""
+    """Words to the left and to the right: the place in `tokens` that each belongs to, and a key."""
     layout = context.layout
     words = np.flatnonzero(context.is_wording & layout.is_word)
     place = np.searchsorted(words, tokens)
-    heading = np.searchsorted(words, [layout.heading_start[tokens], layout.heading_end[tokens]])
     sides = {
         "before": (np.maximum(place - 5, 0), place),
         "after": (place, np.minimum(place + 3, len(words))),
-        "heading": (heading[0], np.minimum(heading[1], heading[0] + 6)),
     }
     for name, (first, last) in sides.items():
         rows, found = spread(first, last)

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain
+from operator import methodcaller
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
-from ingest.masking import MONTH, NUMBER, fold, mask_word, mask_words
+from ingest.masking import MONTH, NUMBER, mask_word, mask_words
 from ingest.reading import Filing
 from labeling.propagation.arrays import Flags, Ints, KeyIndex, key_of, mix
 
@@ -29,43 +32,43 @@ class Kind(IntEnum):
 
 class Vocabulary:
     def __init__(self, filings: Iterable[Filing]) -> None:
-        self._documents: Counter[str] = Counter()
-        texts = [filing.reading.words for filing in filings]
+        texts = [_masked(filing.reading.words) for filing in filings]
         self._total = len(texts)
-        for words in texts:
-            self._documents.update(set(mask_words(set(words))))
+        self._documents = Counter(chain.from_iterable(map(set, texts)))
         self._commonest: dict[str, str] = {}
         for word, count in sorted(self._documents.items(), key=lambda item: (-item[1], item[0])):
             if count >= MENDING_RATIO:
                 for variant in _with_a_letter_less(word):
                     self._commonest.setdefault(variant, word)
         self._describe = lru_cache(_MOST_REMEMBERED)(self._describe_anew)
-        phrases = [np.unique(_phrases(self.describe(words)[0])) for words in texts]
-        distinct, counts = np.unique(np.concatenate([np.zeros(0, np.int64), *phrases]), return_counts=True)
-        self._phrases = KeyIndex(distinct[counts > 1])
-        self._phrase_commonness = np.append(self._commonness(counts[counts > 1]), 0)
 
-    def stock(self, words: Ints, opens: Flags) -> Ints:
-        """For each masked word, the commonness of the commonest run of three that it is part of."""
-        middle = self._phrase_commonness[self._phrases.find(_phrases(words))] * ~(opens | np.roll(opens, -1))
-        return np.maximum(middle, np.maximum(np.roll(middle, 1), np.roll(middle, -1)))
+        keys = {word: key_of(self._mend(word)) for word in self._documents}
+        phrases = [np.unique(_phrases(np.array(list(map(keys.__getitem__, words)), np.int64))) for words in texts]
+        distinct, counts = np.unique(np.concatenate([np.zeros(0, np.int64), *phrases]), return_counts=True)
+        self._stock_phrases = KeyIndex(distinct[self._commonness(counts) > 1])
+
+    def describe(self, words: list[str]) -> tuple[Ints, ...]:
+        """For each word: its text, the same masked and mended, its shape, its outline, its kind and its commonness."""
+        places = {word: place for place, word in enumerate(dict.fromkeys(words))}
+        rows = np.fromiter(map(places.__getitem__, words), np.int64, len(words))
+        table = np.frombuffer(b"".join(map(self._describe, map(_zeroed, places))), np.int64).reshape(-1, 5).T
+        return text_keys_of(places)[rows], *(column[rows] for column in table[:3]), *table[3:].astype(np.int8)[:, rows]
+
+    def in_stock_phrase(self, words: Ints, opens: Flags) -> Flags:
+        """Whether each masked word is one of three in a row that many documents have."""
+        middle = self._stock_phrases.holds(_phrases(words)) & ~(opens | np.roll(opens, -1))
+        return middle | np.roll(middle, 1) | np.roll(middle, -1)
 
     def _commonness(self, count: Any) -> Any:
-        return (count > 1) * (1 + (count > self._total / 30) + (count > self._total / 6))
-
-    def describe(self, words: list[str]) -> Ints:
-        """Six rows: the masked word, its exact text, its shape, its outline, its kind and its commonness."""
-        places = {word: place for place, word in enumerate(dict.fromkeys(words))}
-        table = np.frombuffer(b"".join(map(self._describe, places)), np.int64).reshape(-1, 6)
-        return table.T.take(np.fromiter(map(places.__getitem__, words), np.int64, len(words)), axis=1)
+        """0 for what at most one document has, 1 for the rare, 2 for the rest."""
+        return (count > 1) * (1 + (count > self._total / 30))
 
     def _describe_anew(self, word: str) -> bytes:
         masked = mask_word(word)
         kind, outline = _kind_and_outline(word, masked)
         mended = self._mend(masked)
-        commonness = self._commonness(self._documents[mended])
         shape = outline if masked == MONTH else _shape(word)
-        row = (_key(mended), key_of(fold(word)), _key(shape), _key(outline), kind, commonness)
+        row = (key_of(mended), key_of(shape), key_of(outline), kind, self._commonness(self._documents[mended]))
         return np.array(row, np.int64).tobytes()
 
     def _mend(self, word: str) -> str:
@@ -74,7 +77,17 @@ class Vocabulary:
         return best if self._documents[best] >= MENDING_RATIO * self._documents[word] else word
 
 
-_key = lru_cache(50_000)(key_of)
+def text_keys_of(words: Iterable[str]) -> Ints:
+    return mix(np.fromiter(map(crc32, map(str.encode, map(str.lower, words))), np.int64), 1)
+
+
+# Most words that are new are numbers, and with their digits zeroed they are new no more.
+_zeroed = methodcaller("translate", str.maketrans("123456789", "0" * 9))
+
+
+def _masked(words: list[str]) -> list[str]:
+    distinct = set(words)
+    return list(map(dict(zip(distinct, mask_words(map(_zeroed, distinct)), strict=True)).__getitem__, words))
 
 
 def _phrases(words: Ints) -> Ints:

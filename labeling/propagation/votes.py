@@ -8,6 +8,7 @@ from labeling.propagation.kinship import Kin
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.spans import Spans
 from labeling.propagation.tallies import Tally
+from labeling.propagation.vocabulary import Kind
 
 # What all other evidence counts for, against one source's word on the slot.
 OTHER_EVIDENCE = 0.5
@@ -39,4 +40,19 @@ def _slots(context: Context, kin: Kin, tokens: Ints) -> list[Ints]:
         kin.family[document],
     )
     authors = np.array([-case.id if case.author is None else case.author for case in layout.cases])
-    return [slots, mix(slots, authors[document])]
+    # In a table the caption and the column tell the slot, whichever rows come before and after.
+    caption = pick(layout.line_key, layout.caption[line])
+    cell = mix(
+        caption,
+        layout.column[line],
+        layout.column_from_right[line],
+        tokens - layout.line_start[line] > 1,
+        layout.kind[tokens],
+        context.unit_start[context.unit[tokens]] == tokens,
+    )
+    cells = np.where(
+        (caption != 0) & (layout.kind[tokens] == Kind.NUMBER) & (tokens - layout.line_start[line] < 2),
+        mix(cell, kin.family[document]),
+        slots,
+    )
+    return [cells, mix(slots, authors[document])]

@@ -142,6 +142,14 @@ def test_a_correction_in_an_unfinished_document_teaches_a_new_slot():
     assert values(target, propagated(findings)) == values(target, target.labels)
 
 
+def test_labels_in_an_unfinished_document_teach_their_own_slot_and_no_more():
+    text = other(extra="Payments to Galna Services and Torkel Partners rose. Other Assets fell on 3 May 2019.")
+    target = labelled(text, 2)
+    names = [mark for mark in SOURCE.labels if TYPES[mark.type_id] in ("COMPANY", "DATE")]
+    (findings,) = find([replace(SOURCE, labels=names, checked={})], target)
+    assert {text for _, text in values(target, findings.guesses)} == {"Kelvitor Holding S.A.", "17 June 2004"}
+
+
 def test_rejections_in_unfinished_documents_outvote_a_source():
     siblings = [labelled(annex(capital=f"EUR {n},000.00"), n) for n in (3, 4)]
     capital = TYPES.index("CAPITAL")
