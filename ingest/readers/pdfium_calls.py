@@ -1,7 +1,7 @@
 """Asks PDFium about many characters or objects at once.
 
-Its interface answers for one at a time, and a call through pypdfium2 costs five times what PDFium does with it.
-These call the same functions with bare addresses, from `map`, and have them write straight into arrays.
+Its interface answers for one at a time, and most of a call's cost is the conversion of its arguments. These call the
+same functions from `map` with arguments that were converted beforehand. Like PDFium, they are for one thread only.
 """
 
 import ctypes
@@ -14,72 +14,91 @@ import numpy as np
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
+# PDFium writes its answers into the rows of one buffer, through pointers to a row's first four fields.
+_ROWS, _ROW_BYTES = 1024, 24
+_BUFFER = np.zeros((_ROWS, _ROW_BYTES), np.uint8)
+_POINTERS = [
+    list(map(c_void_p.from_param, range(start, start + _BUFFER.nbytes, _ROW_BYTES)))
+    for start in range(_BUFFER.ctypes.data, _BUFFER.ctypes.data + 16, 4)
+]
+
 
 def address(handle: Any) -> int:
     return ctypes.cast(handle, c_void_p).value or 0
 
 
-def _bare(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
-    return ctypes.PYFUNCTYPE(result, c_void_p, *arguments)(address(function))
+def _of_object(function: Any, result: Any) -> Callable[[int], Any]:
+    """Takes an address."""
+    return ctypes.PYFUNCTYPE(result, c_void_p)(address(function))
 
 
-code_point = _bare(pdfium.FPDFText_GetUnicode, c_uint, c_int)
-lacks_code_point = _bare(pdfium.FPDFText_HasUnicodeMapError, c_int, c_int)
-font_size = _bare(pdfium.FPDFText_GetFontSize, c_double, c_int)
-text_object = _bare(pdfium.FPDFText_GetTextObject, c_void_p, c_int)
-object_font = _bare(pdfium.FPDFTextObj_GetFont, c_void_p)
-render_mode = _bare(pdfium.FPDFTextObj_GetTextRenderMode, c_int)
-page_object = _bare(pdfium.FPDFPage_GetObject, c_void_p, c_int)
-form_object = _bare(pdfium.FPDFFormObj_GetObject, c_void_p, c_int)
-count_form_objects = _bare(pdfium.FPDFFormObj_CountObjects, c_int)
-count_segments = _bare(pdfium.FPDFPath_CountSegments, c_int)
-object_type = _bare(pdfium.FPDFPageObj_GetType, c_int)
-_loose_box = _bare(pdfium.FPDFText_GetLooseCharBox, c_int, c_int, c_void_p)
-_matrix = _bare(pdfium.FPDFText_GetMatrix, c_int, c_int, c_void_p)
-_origin = _bare(pdfium.FPDFText_GetCharOrigin, c_int, c_int, *[c_void_p] * 2)
-_fill_colour = _bare(pdfium.FPDFText_GetFillColor, c_int, c_int, *[c_void_p] * 4)
-_object_bounds = _bare(pdfium.FPDFPageObj_GetBounds, c_int, *[c_void_p] * 4)
-_object_matrix = _bare(pdfium.FPDFPageObj_GetMatrix, c_int, c_void_p)
+def _unchecked(function: Any, result: Any = None) -> Callable[..., Any]:
+    """Takes a plain integer for a 32-bit one, so an address must go through `c_void_p.from_param`."""
+    return ctypes.PYFUNCTYPE(result)(address(function))
 
 
-def each(function: Callable[[int, int], Any], handle: int, indices: Sequence[int]) -> list[Any]:
-    return list(map(function, repeat(handle), indices))
+code_point = _unchecked(pdfium.FPDFText_GetUnicode, c_uint)
+lacks_code_point = _unchecked(pdfium.FPDFText_HasUnicodeMapError, c_int)
+font_size = _unchecked(pdfium.FPDFText_GetFontSize, c_double)
+text_object = _unchecked(pdfium.FPDFText_GetTextObject, c_void_p)
+page_object = _unchecked(pdfium.FPDFPage_GetObject, c_void_p)
+form_object = _unchecked(pdfium.FPDFFormObj_GetObject, c_void_p)
+object_font = _of_object(pdfium.FPDFTextObj_GetFont, c_void_p)
+render_mode = _of_object(pdfium.FPDFTextObj_GetTextRenderMode, c_int)
+count_form_objects = _of_object(pdfium.FPDFFormObj_CountObjects, c_int)
+count_segments = _of_object(pdfium.FPDFPath_CountSegments, c_int)
+object_type = _of_object(pdfium.FPDFPageObj_GetType, c_int)
+_loose_box = _unchecked(pdfium.FPDFText_GetLooseCharBox)
+_matrix = _unchecked(pdfium.FPDFText_GetMatrix)
+_origin = _unchecked(pdfium.FPDFText_GetCharOrigin)
+_fill_colour = _unchecked(pdfium.FPDFText_GetFillColor)
+_object_bounds = _unchecked(pdfium.FPDFPageObj_GetBounds)
+_object_matrix = _unchecked(pdfium.FPDFPageObj_GetMatrix)
 
 
-def _rows(function: Callable[..., int], inputs: tuple[Any, ...], width: int, kind: str, pointers: int) -> NDArray[Any]:
-    """A row for each of the last input's items, filled through one pointer to it or through one to each cell."""
-    rows = np.zeros((len(inputs[-1]), width), kind)
-    start, step = rows.ctypes.data, width * rows.itemsize
-    targets = [range(start + cell * rows.itemsize, start + rows.nbytes, step) for cell in range(pointers)]
-    list(map(function, *inputs, *targets))
+def each(function: Callable[..., Any], owner: int, indices: Sequence[int]) -> list[Any]:
+    return list(map(function, repeat(c_void_p.from_param(owner)), indices))
+
+
+def _rows(
+    function: Callable[..., None], owner: int | None, items: Sequence[Any], width: int, kind: str, fields: Sequence[int]
+) -> NDArray[Any]:
+    """A row for each item: an index into `owner`, or without one an object. `fields` says which pointers to pass."""
+    rows = np.empty((len(items), width), kind)
+    leading = [repeat(c_void_p.from_param(owner))] if owner else []
+    for first in range(0, len(items), _ROWS):
+        batch = items[first : first + _ROWS]
+        _BUFFER[: len(batch)] = 0  # PDFium writes nothing where it has no answer
+        list(map(function, *leading, batch, *(_POINTERS[field] for field in fields)))
+        rows[first : first + _ROWS] = _BUFFER.view(kind)[: len(batch), :width]
     return rows
 
 
 def loose_boxes(text_page: int, indices: Sequence[int]) -> NDArray[np.float32]:
     """Left, top, right and bottom."""
-    return _rows(_loose_box, (repeat(text_page), indices), 4, "f4", 1)
+    return _rows(_loose_box, text_page, indices, 4, "f4", [0])
 
 
 def matrices(text_page: int, indices: Sequence[int]) -> NDArray[np.float32]:
-    return _rows(_matrix, (repeat(text_page), indices), 6, "f4", 1)
+    return _rows(_matrix, text_page, indices, 6, "f4", [0])
 
 
 def origins(text_page: int, indices: Sequence[int]) -> NDArray[np.float64]:
-    return _rows(_origin, (repeat(text_page), indices), 2, "f8", 2)
+    return _rows(_origin, text_page, indices, 2, "f8", [0, 2])
 
 
 def fill_colours(text_page: int, indices: Sequence[int]) -> NDArray[np.uint32]:
     """Red, green, blue and opacity."""
-    return _rows(_fill_colour, (repeat(text_page), indices), 4, "u4", 4)
+    return _rows(_fill_colour, text_page, indices, 4, "u4", range(4))
 
 
 def object_bounds(objects: Sequence[int]) -> NDArray[np.float32]:
     """Left, bottom, right and top."""
-    return _rows(_object_bounds, (objects,), 4, "f4", 4)
+    return _rows(_object_bounds, None, list(map(c_void_p.from_param, objects)), 4, "f4", range(4))
 
 
 def object_matrix(handle: int) -> NDArray[np.float32]:
-    return _rows(_object_matrix, ([handle],), 6, "f4", 1)[0]
+    return _rows(_object_matrix, None, [c_void_p(handle)], 6, "f4", [0])[0]
 
 
 def describe_font(handle: int | None) -> tuple[str, int, int]:

@@ -3,31 +3,24 @@
 import re
 import unicodedata
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
 import pypdfium2
-import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
-from pdfplumber.utils.text import LIGATURES, WordExtractor
 
 from ingest.readers import pdfium_calls as calls
 from ingest.readers.characters import Characters, Frame, read_characters
 from ingest.readers.geometry import ASCENT, DESCENT, Boxes, extent, turn_boxes, turn_page, unite
 from ingest.readers.quality import garbled_fonts
+from ingest.readers.styles import SLANTED, Styles
 from ingest.readers.tokenise import word_pieces
 from ingest.reading import Page, Reading, Stream
 
-_SLANTED = 4  # beside the four quarter turns
-_WORDS = WordExtractor(x_tolerance_ratio=0.12, y_tolerance_ratio=0.25)
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|[-,_]bd|^(?:cm|sf|ec)\w*bx|^cmb\d", re.IGNORECASE)
-_ITALIC = re.compile(r"ital|obli|-\w*it$|^(?:cm|sf|ec)\w*(?:ti|sl)\d", re.IGNORECASE)
-_ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18
 _NEEDS_CLEANING = re.compile("[\x00-\x1f\x7f-\x9f\u0300-\u036f\ue000-\uf8ff\ufb00-\ufb06]")
 _CLEAN = (
     dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), *range(0xE000, 0xF900)], "\ufffd")
-    | {ord(ligature): letters for ligature, letters in LIGATURES.items()}
+    | {ligature: unicodedata.normalize("NFKC", chr(ligature)) for ligature in range(0xFB00, 0xFB07)}
     | {0xF001: "fi", 0xF002: "fl"}
 )
 
@@ -46,49 +39,52 @@ def read_text_layer(text_page: pypdfium2.PdfTextPage, frame: Frame, page: Page) 
     if not len(found.code):
         return TextLayer([])
     handle = calls.address(text_page.raw)
-    starts = found.index[found.after_space].tolist()
-    # A negative font size turns text upside down.
-    matrix = calls.matrices(handle, starts) * np.copysign(1, calls.each(calls.font_size, handle, starts))[:, None]
-    quarters = np.arctan2(matrix[:, 1], matrix[:, 0]) * (2 / np.pi)
-    direction = np.where(np.abs(quarters - np.rint(quarters)) < 0.12, np.rint(quarters) % 4, _SLANTED)
-    drafts, untrusted = [], 0
-    for way in sorted(set(direction.tolist())):
-        chosen = found.where((direction == way)[np.cumsum(found.after_space) - 1])
-        draft, left_out = _read_one_way(handle, chosen, frame, page, int(way))
-        untrusted += left_out
-        if len(draft):
-            drafts.append(draft)
-    return TextLayer(drafts, untrusted)
+    ways = [_Runs(handle, found, page, 0)]
+    if (style := ways[0].style).direction.any():
+        # A word goes the way of its first character.
+        direction = style.direction[style.of_run][ways[0].of_character][found.after_space]
+        direction = direction[np.cumsum(found.after_space) - 1].astype(int)
+        ways = [_Runs(handle, found.where(direction == way), page, way) for way in np.unique(direction).tolist()]
+    read = [_make_tokens(runs, frame) for runs in ways]
+    return TextLayer([draft for draft, _ in read if len(draft)], sum(left_out for _, left_out in read))
 
 
-def _read_one_way(handle: int, found: Characters, frame: Frame, page: Page, way: int) -> tuple[Reading, int]:
-    turn = way % 4 * 90
-    page = turn_page(page, turn)
-    box = turn_boxes(found.box, turn) * extent(page)
-    # A run is a stretch of characters that touch. It is taken to have one style.
-    run_start = found.after_space.copy()
-    advance = _without_overhang(box, found.code)
-    if way != _SLANTED:
-        slack = 0.1 * (box[1:, 3] - box[1:, 1])
-        gap = box[1:, 0] - advance[:-1, 2]
-        run_start[1:] |= (gap > slack) | (gap < -4 * slack) | (np.abs(box[1:, 3] - box[:-1, 3]) > slack)
-    starts, run = np.flatnonzero(run_start), np.cumsum(run_start) - 1
-    style = _Styles(handle, found.index[starts].tolist())
-    runs, size = unite(advance, starts), style.size[style.of_run]
-    if way != _SLANTED:
-        baseline = turn_boxes(frame.fractions(style.origin[:, [0, 1, 0, 1]]), turn)[:, 1] * page.height
-        size = _set_on_baseline(runs, baseline[style.of_run], size)
+class _Runs:
+    """Characters of one direction, cut into stretches that touch. Each is taken to have one style."""
+
+    def __init__(self, handle: int, found: Characters, page: Page, way: int) -> None:
+        self.found, self.slanted, self.turn = found, way == SLANTED, way % 4 * 90
+        self.page = turn_page(page, self.turn)
+        self.character_box = box = turn_boxes(found.box, self.turn) * extent(self.page)
+        advance = _without_overhang(box, found.code)
+        run_start = found.after_space.copy()
+        if not self.slanted:
+            slack = 0.1 * (box[1:, 3] - box[1:, 1])
+            gap = box[1:, 0] - advance[:-1, 2]
+            run_start[1:] |= (gap > slack) | (gap < -4 * slack) | (np.abs(box[1:, 3] - box[:-1, 3]) > slack)
+        self.starts, self.of_character = np.flatnonzero(run_start), np.cumsum(run_start) - 1
+        self.box = unite(advance, self.starts)
+        self.style = Styles(handle, found.index[self.starts].tolist())
+
+
+def _make_tokens(runs: _Runs, frame: Frame) -> tuple[Reading, int]:
+    """The tokens that can be trusted, and how many characters the others have."""
+    found, page, style = runs.found, runs.page, runs.style
+    size = style.size[style.of_run]
+    if not runs.slanted:
+        baseline = turn_boxes(frame.fractions(style.origin[:, [0, 1, 0, 1]]), runs.turn)[:, 1] * page.height
+        size = _set_on_baseline(runs.box, baseline[style.of_run], size)
 
     text = found.code.astype("<u4").tobytes().decode("utf-32-le")
-    word_start = _word_starts(found.after_space, starts, runs, size)
+    word_start = _word_starts(found.after_space, runs.starts, runs.box, size)
     edges = [*np.flatnonzero(word_start).tolist(), len(text)]
     words = list(chain.from_iterable(map(word_pieces, [text[start:end] for start, end in pairwise(edges)])))
     lengths = np.fromiter(map(len, words), np.intp, len(words))
     ends = np.cumsum(lengths)
-    first = run[ends - lengths]
+    first = runs.of_character[ends - lengths]
     styled = style.of_run[first]
-    token_box = unite(box, ends - lengths)
-    token_box[:, 1::2] = runs[first, 1::2]
+    token_box = unite(runs.character_box, ends - lengths)
+    token_box[:, 1::2] = runs.box[first, 1::2]
     draft = Reading.from_columns(
         page,
         list(map(_cleaned, words)) if _NEEDS_CLEANING.search(text) else words,
@@ -100,10 +96,10 @@ def _read_one_way(handle: int, found: Characters, frame: Frame, page: Page, way:
         bold=style.bold[styled],
         italic=style.italic[styled],
         colour=style.colour[styled],
-        stream=Stream.STAMP if way == _SLANTED else Stream.BODY,
+        stream=Stream.STAMP if runs.slanted else Stream.BODY,
     )
     untrusted = style.unseen
-    of_character = style.of_run[run]
+    of_character = style.of_run[runs.of_character]
     if garbled := garbled_fonts(found.code, style.font[of_character], word_start, style.unmapped[of_character]):
         untrusted = untrusted | np.isin(style.font, garbled)
     if not untrusted.any():
@@ -111,43 +107,6 @@ def _read_one_way(handle: int, found: Characters, frame: Frame, page: Page, way:
     left_out = untrusted[styled]
     draft = replace(draft, space=draft.space | np.append(left_out[1:], True))
     return draft.take(np.flatnonzero(~left_out)), int(lengths[left_out].sum())
-
-
-class _Styles:
-    """How the characters at some of PDFium's indices are drawn."""
-
-    def __init__(self, handle: int, indices: list[int]) -> None:
-        # One text object has one style and one baseline, so PDFium is asked about one character of each.
-        owners = np.array(calls.each(calls.text_object, handle, indices))
-        is_new = np.append(True, owners[1:] != owners[:-1])
-        objects, indices = owners[is_new].tolist(), np.array(indices)[is_new].tolist()
-        self.of_run = np.cumsum(is_new) - 1
-        self.origin = calls.origins(handle, indices)
-        handles = list(map(calls.object_font, objects))
-        numbers = {font: number for number, font in enumerate(dict.fromkeys(handles))}
-        names, bold, italic = zip(*(_face(*calls.describe_font(font)) for font in numbers), strict=True)
-        mode = np.array(list(map(calls.render_mode, objects)))
-        red, green, blue, opacity = calls.fill_colours(handle, indices).T
-        a, b, c, d = calls.matrices(handle, indices).T[:4]
-        self.names = list(names)
-        self.font = np.array(list(map(numbers.__getitem__, handles)))
-        self.bold = np.array(bold)[self.font] | (mode == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE)
-        self.italic = np.array(italic)[self.font] | (np.abs(a * c + b * d) > 0.1 * np.abs(a * d - b * c))
-        self.size = np.abs(calls.each(calls.font_size, handle, indices)) * np.hypot(c, d)
-        self.colour = red << 16 | green << 8 | blue
-        self.unmapped = np.array(calls.each(calls.lacks_code_point, handle, indices)) == 1
-        transparent = (opacity == 0) & (mode == pdfium.FPDF_TEXTRENDERMODE_FILL)
-        self.unseen = (mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | transparent
-
-
-@lru_cache(maxsize=1000)
-def _face(name: str, weight: int, flags: int) -> tuple[str, bool, bool]:
-    """The font's name without its subset's tag, and whether it is bold and italic."""
-    name = re.sub(r"^[A-Z]{6}\+", "", name)
-    # PDFium derives the weight from a stem width that producers get wrong, so it counts only for a made-up name.
-    says_nothing = not re.search(r"[a-z]{4}|^[A-Z]{4}", name.removeprefix("CIDFont").removeprefix("font"))
-    bold = bool(_BOLD.search(name) or flags & _FORCE_BOLD_FLAG or (says_nothing and weight >= 600))
-    return name, bold, bool(_ITALIC.search(name) or flags & _ITALIC_FLAG)
 
 
 def _without_overhang(box: Boxes, code: NDArray[np.uint32]) -> Boxes:
@@ -192,8 +151,12 @@ def _word_starts(
         if not follower:
             pieces.append({"text": " "})
         pieces.append({"text": "x", "x0": x0, "x1": x1, "top": baseline, "size": em, "start": start})
+    # Importing pdfplumber takes as long as reading twenty pages, and some files never get here.
+    from pdfplumber.utils.text import WordExtractor
+
+    words = WordExtractor(x_tolerance_ratio=0.12, y_tolerance_ratio=0.25).iter_chars_to_words(pieces, "ltr")
     word_start = after_space.copy()
-    word_start[[word[0]["start"] for word in _WORDS.iter_chars_to_words(pieces, "ltr")]] = True
+    word_start[[word[0]["start"] for word in words]] = True
     return word_start
 
 
