@@ -3,7 +3,7 @@
     python -m benchmarks.trained_model SET [--budget 50] [--steps 1500] [--home FOLDER]
 
 SET has documents/ and a gold.jsonl that names each document's template; `annexa generate N --output SET` makes one.
-A fifth of the templates is taken out of the project before clustering, and both models are scored on those.
+A fifth of the templates is taken out of the project before clustering, and all models are scored on those.
 """
 
 import argparse
@@ -17,7 +17,11 @@ from benchmarks.export import import_gold, label_selected
 from benchmarks.harness import annexa, empty_home, enter_home, measure
 
 SPACY = (sys.executable, "-m", "spacy")
-VARIANTS = {"people's labels": ("--source", "people"), "with propagated labels": ("--cap", 20)}
+VARIANTS = {
+    "people's labels": ("--source", "people"),
+    "with propagated labels": ("--source", "all"),
+    "with propagated labels, capped": ("--cap", "20"),
+}
 
 
 def hold_out(home: Path, gold: Path, seed: int) -> dict[str, int]:
@@ -63,7 +67,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("set", type=Path)
     parser.add_argument("--budget", type=int, default=50, help="documents that people label")
-    parser.add_argument("--steps", type=int, default=1500, help="of training, the same for both models")
+    parser.add_argument("--steps", type=int, default=1500, help="of training, the same for each model")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--home", type=Path, help="a home that has read the set and holds no labels; it is copied")
     options = parser.parse_args()
