@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ingest.readers.languages import is_common_word
-from ingest.readers.lines import Line
+from ingest.readers.lines import Line, Rows
 
 Rule = list[float]  # x0, top, x1, bottom
-_AMOUNT = re.compile(r"[-–—(£$€+]*(?:\d[\d.,'’]*)?[)%€£$-]*(?:EUR|USD|GBP|CHF)?")
 _ENUMERATED = re.compile(r"[•▪■●◦–-]|\(?(?:\d\d?|[a-zA-Z]|[IVX]+|[ivx]+)[.)](?!\d)")
 _UNFINISHED = frozenset(",&/-+(")
 
 
-def find_cells(rows: list[list[Line]], rules: list[Rule], drawn_in_order: bool) -> list[list[Line]]:
+def find_cells(rows: Rows, rules: list[Rule], drawn_in_order: bool) -> list[list[Line]]:
     """Every line in one cell, and each cell's lines from the top down."""
     table = _Table(rows, rules, drawn_in_order)
     cell_of: dict[Line, list[Line]] = {}
@@ -35,17 +34,13 @@ def _overlapping(row: list[Line], line: Line) -> list[Line]:
     return [other for other in row if other.x0 < line.x1 and line.x0 < other.x1]
 
 
-def _is_amount(line: Line) -> bool:
-    return len(line.words) <= 6 and bool(_AMOUNT.fullmatch("".join(line.words)))
-
-
 class _Table:
-    def __init__(self, rows: list[list[Line]], rules: list[Rule], drawn_in_order: bool) -> None:
+    def __init__(self, rows: Rows, rules: list[Rule], drawn_in_order: bool) -> None:
         self.rows = rows
         self.level_rules = [rule for rule in rules if rule[2] - rule[0] > rule[3] - rule[1]]
         self.upright_rules = [rule for rule in rules if rule[2] - rule[0] <= rule[3] - rule[1]]
         self.drawn_in_order = drawn_in_order
-        self.amounts = [[line for line in row if _is_amount(line)] if len(row) > 1 else [] for row in rows]
+        self.amounts = [[line for line in row if line.is_amount] if len(row) > 1 else [] for row in rows]
         for number, row in enumerate(rows):
             for line in row:
                 line.row = number
@@ -64,7 +59,7 @@ class _Table:
         upper = cell[-1]
         if self.values_part(cell[0].row, lower.row) or self._rule_parts(upper, lower):
             return False
-        if _is_amount(upper) and _is_amount(lower):
+        if upper.is_amount and lower.is_amount:
             return False
         if self._boxed_together(upper, lower):
             return True

@@ -48,4 +48,6 @@ def _carries_on(reading: Reading, at: int) -> bool:
     (x0, top, _, _), (_, _, hyphen_x1, hyphen_bottom) = reading.box[at + 1].tolist(), reading.box[at].tolist()
     same_row = reading.page[at] == reading.page[at + 1] and x0 > hyphen_x1 and abs(top - hyphen_bottom) < 0.04
     before, after = reading.words[at - 1], reading.words[at + 1]
-    return not same_row and before[-1].isalpha() and after[0].isalnum()
+    # Figures carry on a code such as "L-1234". Joined to a word, an amount would seem to have a minus sign.
+    fits = after[0].isalpha() or (after.isalnum() and before[0].isupper())
+    return not same_row and before[-1].isalpha() and fits

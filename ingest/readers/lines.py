@@ -12,6 +12,9 @@ from ingest.readers.geometry import Boxes, unite
 from ingest.reading import Reading
 
 _MARKER = re.compile(r"(?:[^\w\s£$€%(]|o|\(?(?:\d{1,2}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})[.)]*)")
+_AMOUNT = re.compile(r"[-–—(£$€+]*(?:\d[\d.,'’]*)?[)%€£$-]*(?:EUR|USD|GBP|CHF)?")
+# In ems, with a letter on neither side of the gap, on one side and on both.
+_WIDEST_SPACE, _WIDEST_EVEN_SPACE = np.array([0.7, 0.9, 0.9]), np.array([0.9, 1.3, 2.5])
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
@@ -35,12 +38,19 @@ class Line:
         return any(map(_LETTERS.match, self.words))
 
     @property
+    def is_amount(self) -> bool:
+        return len(self.words) <= 6 and bool(_AMOUNT.fullmatch("".join(self.words)))
+
+    @property
     def is_marker(self) -> bool:
         """Whether it is only a bullet or an enumerator."""
         return len(self.words) <= 3 and bool(_MARKER.fullmatch("".join(self.words)))
 
 
-def find_rows(draft: Reading, box: Boxes, upright_rules: Boxes) -> list[list[Line]]:
+Rows = list[list[Line]]
+
+
+def find_rows(draft: Reading, box: Boxes, upright_rules: Boxes) -> Rows:
     """The lines at each height from the top down, each row from the left."""
     starts = _line_starts(draft, box, upright_rules)
     edges = [*starts.tolist(), len(draft)]
@@ -88,8 +98,8 @@ def _line_starts(draft: Reading, box: Boxes, upright_rules: Boxes) -> NDArray[np
         at = np.searchsorted(spaces, wide)
         even = gap[wide] < 1.5 * np.fmin(widths[at], widths[at + 2])
         words = draft.words
-        figures = np.array([not (words[n][-1].isalpha() or words[n + 1][0].isalpha()) for n in wide.tolist()])
-        cut[wide] = np.where(figures, gap[wide] > np.where(even, 0.9, 0.7), (gap[wide] > 0.9) & ~even)
+        letters = np.array([words[n][-1].isalpha() + words[n + 1][0].isalpha() for n in wide.tolist()])
+        cut[wide] = gap[wide] > np.where(even, _WIDEST_EVEN_SPACE[letters], _WIDEST_SPACE[letters])
         # A narrow gap still parts two cells if other cells start where it ends.
         first, last = np.searchsorted(np.sort(x0[1:][cut]), [x0[wide + 1] + side * em[wide] for side in (-0.2, 0.2)])
         in_column = last - first >= 3
@@ -105,7 +115,7 @@ def _ruled_off(left: Boxes | float, right: Boxes | float, y: Boxes | float, upri
     return ((x1 >= left) & (x0 <= right) & (top < y) & (y < bottom)).any(axis=0)
 
 
-def _joined(row: list[Line], around: list[list[Line]], upright_rules: Boxes) -> list[Line]:
+def _joined(row: list[Line], around: Rows, upright_rules: Boxes) -> list[Line]:
     """Join what was drawn apart and reads as one line, and a bullet or enumerator with its text."""
     row.sort(key=attrgetter("x0"))
     joined = row[:1]
@@ -131,7 +141,7 @@ def _joined(row: list[Line], around: list[list[Line]], upright_rules: Boxes) -> 
     return joined
 
 
-def _is_wide_space(left: Line, right: Line, around: list[list[Line]]) -> bool:
+def _is_wide_space(left: Line, right: Line, around: Rows) -> bool:
     """A gap is a paragraph's own when the lines above and below run across it; after a full stop, one is enough."""
     across = sum(
         line.x0 < left.x1 and right.x0 < line.x1 and abs(line.middle - left.middle) < 1.6 * left.size

@@ -1,6 +1,5 @@
 """Puts a page's tokens in reading order: columns one after the other, and tables row by row, cell by cell."""
 
-from collections import Counter
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import attrgetter
@@ -9,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ingest.readers.cells import Rule, find_cells
+from ingest.readers.columns import split_at_gutter
 from ingest.readers.geometry import Boxes, extent, tilt_boxes
-from ingest.readers.lines import Line, find_rows
+from ingest.readers.lines import Line, Rows, find_rows
 from ingest.reading import Reading
-
-Rows = list[list[Line]]
-_LINES_IN_A_COLUMN = 4
 
 
 class _Cell(NamedTuple):
@@ -51,7 +48,7 @@ def _without_overprint(row: list[Line]) -> list[Line]:
 
 
 def _in_order(rows: Rows, rules: list[Rule], drawn_in_order: bool) -> list[Line]:
-    if parts := _split_at_gutter(rows, rules):
+    if parts := split_at_gutter(rows, rules):
         return [line for part in parts if part for line in _in_order(part, rules, drawn_in_order)]
     ordered: list[Line] = []
     for is_table, group in groupby(zip(_near_a_table(rows), rows, strict=True), key=lambda pair: pair[0]):
@@ -73,61 +70,6 @@ def _near_a_table(rows: Rows) -> list[bool]:
             for other in range(max(number - 3, 0), min(number + 5, len(rows))):
                 near[other] = True
     return near
-
-
-def _is_prose(line: Line) -> bool:
-    return line.x1 - line.x0 > 9 * line.size and sum(map(str.isalpha, line.words)) >= max(3, 0.5 * len(line.words))
-
-
-def _split_at_gutter(rows: Rows, rules: list[Rule]) -> tuple[Rows, Rows, Rows, Rows] | None:
-    """The rows above two columns of prose, each column, and the rows below."""
-    lines = list(chain.from_iterable(rows))
-    long = [line for line in lines if line.x1 - line.x0 > 9 * line.size]
-    if len(long) < 2 * _LINES_IN_A_COLUMN:
-        return None
-    first_end = min(line.x1 for line in long)
-    starts = Counter(round(line.x0 / 4) for line in long if line.x0 > first_end and _is_prose(line))
-    for start in sorted(starts):
-        if starts[start] + starts[start + 1] < _LINES_IN_A_COLUMN - 1:
-            continue
-        x = 4 * start - 4
-        for first, end in _uncrossed(rows, rules, x):
-            left = [side for row in rows[first:end] if (side := [line for line in row if line.x0 < x])]
-            right = [side for row in rows[first:end] if (side := [line for line in row if line.x0 >= x])]
-            if _are_columns(left, right):
-                return rows[:first], left, right, rows[end:]
-    return None
-
-
-def _uncrossed(rows: Rows, rules: list[Rule], x: float) -> list[tuple[int, int]]:
-    """The stretches of rows in which no line and no rule crosses `x`."""
-    levels = [top for x0, top, x1, _ in rules if x0 < x - 10 and x + 10 < x1]
-    stretches, first = [], 0
-    for number, row in enumerate(rows):
-        if any(line.x0 < x < line.x1 for line in row):
-            stretches.append((first, number))
-            first = number + 1
-        elif number and any(rows[number - 1][0].middle < y < row[0].middle for y in levels):
-            stretches.append((first, number))
-            first = number
-    return [(first, end) for first, end in [*stretches, (first, len(rows))] if end - first >= _LINES_IN_A_COLUMN]
-
-
-def _are_columns(left: Rows, right: Rows) -> bool:
-    """Columns are prose whose lines fill them. A table's captions and remarks are ragged, and pair up row by row."""
-    spans = []
-    for side in (left, right):
-        prose = [line for row in side for line in row if _is_prose(line)]
-        if len(prose) < _LINES_IN_A_COLUMN or 4 * len(prose) < sum(map(len, side)):
-            return False
-        widths = sorted(line.x1 - line.x0 for line in prose)
-        width = widths[len(widths) * 3 // 4]
-        runs_on = sum(line.words[0][0].islower() for line in prose)
-        if sum(other > 0.8 * width for other in widths) < _LINES_IN_A_COLUMN - 1 or runs_on < 0.2 * len(prose):
-            return False
-        spans.append((prose[0].top, prose[-1].bottom, width))
-    (left_top, left_bottom, left_width), (right_top, right_bottom, right_width) = spans
-    return left_top < right_bottom and right_top < left_bottom and 0.4 < left_width / right_width < 2.5
 
 
 def _cell(lines: list[Line]) -> _Cell:

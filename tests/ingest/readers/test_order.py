@@ -74,3 +74,12 @@ def test_any_page_keeps_every_token_once(placed, source):
     arranged = arrange(draft, NO_BOXES)
     assert sorted(arranged.words) == sorted(words)
     assert (np.diff(arranged.line) >= 0).all()
+
+
+def test_tables_set_side_by_side_are_read_one_after_the_other(tmp_path):
+    printer, expected = Printer(), []
+    for x, y, kind in ((50, 300, "Listed"), (310, 319, "Private")):
+        for number in range(5):
+            expected += [f"{kind} holding number {number}", f"{number},000"]
+            printer.write(x, y + 13 * number, expected[-2]).write(x + 200, y + 13 * number, expected[-1])
+    assert lines(read_filing(printer.to(tmp_path))) == expected
