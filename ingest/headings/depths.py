@@ -1,6 +1,7 @@
 """Gives headings their depths, from their numbering and their styles together."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ingest.headings.enumerators import Numbering
@@ -8,6 +9,7 @@ from ingest.headings.enumerators import Numbering
 _SIZE_TOLERANCE, _SCAN_SIZE_TOLERANCE = 0.03, 0.16
 # From this size on, an author who wanted another depth would have chosen another size.
 _DISPLAY_SIZE = 1.25
+_TITLE_HOLDS = 0.5
 
 
 class Look(NamedTuple):
@@ -41,6 +43,32 @@ class Look(NamedTuple):
 
 def assign_depths(looks: Sequence[Look]) -> list[int]:
     """The first heading has depth 1, and none is more than one deeper than the heading before it."""
+    # A document's title or a pull quote is nobody's parent: it would push all the headings after it down.
+    loners = _one_of_a_kind(looks)
+    depths = _nest(looks, loners)
+    while (title := _document_title(looks, depths, loners)) is not None:
+        loners.add(title)
+        depths = _nest(looks, loners)
+    return list(accumulate(depths, lambda before, depth: min(depth, before + 1)))
+
+
+def _one_of_a_kind(looks: Sequence[Look]) -> set[int]:
+    """The unnumbered headings that no other is set like, but for an immediate neighbour."""
+    places: dict[Look, list[int]] = {}
+    for place, look in enumerate(looks):
+        places.setdefault(look._replace(page=0, numbering=None), []).append(place)
+    loners = set()
+    for style, own in places.items():
+        if own[-1] - own[0] <= 1 and not style.part:
+            alike = [
+                end for other, theirs in places.items() if not style.outranks(other) for end in (theirs[0], theirs[-1])
+            ]
+            if max(alike) - min(alike) <= 1:
+                loners |= {place for place in own if not looks[place].numbering}
+    return loners
+
+
+def _nest(looks: Sequence[Look], loners: set[int]) -> list[int]:
     depths: list[int] = []
     ancestors: list[int] = []
     latest: dict[str, tuple[int, Numbering]] = {}
@@ -59,24 +87,27 @@ def assign_depths(looks: Sequence[Look]) -> list[int]:
             level = min(depths[first_part] - 1, len(above))
         if level is None:
             level = _by_style(look, above, [resumed[ancestor] for ancestor in ancestors])
-        ancestors[level:] = [] if _names_the_document(looks, place) else [place]
+        if level or place not in loners:
+            ancestors[level:] = [place]
         depths.append(level + 1)
         if own:
             latest[own.series] = place, own
     return depths
 
 
-def _names_the_document(looks: Sequence[Look], place: int) -> bool:
-    """Such a heading is nobody's parent: it would only push all the others down."""
-    look = looks[place]
-    if place > 3 or look.numbering or any(e.page < look.page and not look.outranks(e) for e in looks[:place]):
-        return False
-    most_of_the_rest = looks[place + 1 : len(looks) - len(looks) // 10]
-    if len(most_of_the_rest) < 2:
-        return False
-    if most_of_the_rest[0].numbering:
-        most_of_the_rest = [other for other in most_of_the_rest if not other.numbering]
-    return all(look.outranks(other) > 0 for other in most_of_the_rest)
+def _document_title(looks: Sequence[Look], depths: list[int], loners: set[int]) -> int | None:
+    """The heading, if any, that holds most others and has no peer that is a section like it."""
+    roots = [place for place, depth in enumerate(depths) if depth == 1 and place not in loners]
+    held = {root: sum(depth > 1 for depth in depths[root:end]) for root, end in pairwise([*roots, len(depths)])}
+    largest = max(roots, key=held.__getitem__, default=None)
+    if largest is None or looks[largest].numbering or held[largest] < max(2, _TITLE_HOLDS * len(depths)):
+        return None
+    look = looks[largest]
+    if look.part and any(other.part for other in looks[:largest]):
+        return None
+    # A title may stand again on the cover and share its style with "Contents", so a few peers prove nothing.
+    peers = [root for root in roots if root != largest and not look.outranks(looks[root])]
+    return None if len(peers) > 2 or any(held[peer] for peer in peers if peer > largest) else largest
 
 
 def _resumed_later(looks: Sequence[Look]) -> list[bool]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ingest.headings.blocks import Blocks, find_blocks
+from ingest.headings.blocks import Blocks, after, find_blocks
 from ingest.headings.depths import Look, assign_depths
 from ingest.headings.enumerators import Numbering, resolve_numberings
 from ingest.headings.evidence import Evidence, gather_evidence
@@ -55,6 +55,11 @@ def _accepted(evidence: Evidence, log_odds: Floats) -> Indices:
     odds += _PULL_OF_KIN * (of_kin[evidence.kin] - odds)
     # The training documents hold few financial statements.
     odds += _BENEFIT_OF_THE_DOUBT * evidence.columns["part"]
+    # A chapter's title is followed by a lesser heading, where the model looks for prose.
+    over_heading = after(possible & (odds > _THRESHOLD), False) & (evidence.columns["size_over_next"] > 1.1)
+    over_headings = np.bincount(evidence.kin, over_heading & (evidence.columns["repeats"] == 0))
+    chapters = (over_headings >= 2) & (over_headings > np.bincount(evidence.kin) / 2)
+    odds += _BENEFIT_OF_THE_DOUBT / 2 * chapters[evidence.kin]
     # Where notes 3 and 5 are headings, so is note 4, even if it opens a table.
     of_series = np.bincount(evidence.series, possible & (odds > _THRESHOLD)) / np.bincount(evidence.series).clip(1)
     odds += _BENEFIT_OF_THE_DOUBT * (of_series[evidence.series] >= 0.5)

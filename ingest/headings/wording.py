@@ -26,11 +26,13 @@ PERIOD = re.compile(
 # The parts of a set of accounts.
 STATEMENT = re.compile(
     r"(?:[\w-]+ ){0,2}(?:balance sheet|statement of (?:financial|income|comprehensive|changes|cash)|income statement"
-    r"|profit and loss|(?:kurz)?bilanz?\b|compte de (?:résultat|profits)|gewinn- und verlust)",
+    r"|profit and loss|(?:kurz)?bilanz?\b|compte de (?:résultat|profits)|gewinn- und verlust"
+    r"|situation financière|vermögenslage|key figures|chiffres clés|kennzahlen)",
     re.IGNORECASE,
 )
 REPORT = re.compile(
-    r"directors?['’]?s?['’]? report|report of the|notes? to the|rapport d[eu] |annexe\b|notes aux|lagebericht|anhang\b",
+    r"directors?['’]?s?['’]? report|report of the|notes? to the|explanatory notes|annexe?\b|rapport d[eu] "
+    r"|notes (?:aux|explicatives)|lagebericht|anhang\b|erläuterungen zum|erläuternde",
     re.IGNORECASE,
 )
 LEGAL_FORM = re.compile(

@@ -153,8 +153,17 @@ def test_depths_from_numbering_alone(enumerators, depths):
     assert assign_depths([Look(bold=True, numbering=each) for each in numberings]) == list(map(int, depths.split()))
 
 
-def test_a_documents_title_is_nobodys_parent():
-    assert assign_depths([Look(size) for size in (2, 1.4, 1.2, 1.4, 1.2)]) == [1, 1, 2, 1, 2]
+@pytest.mark.parametrize(
+    ("sizes", "depths"),
+    [
+        ((2, 1.4, 1.2, 1.4, 1.2), [1, 1, 2, 1, 2]),
+        ((2, 1.6, 2, 1.4, 1.2, 1.4, 1.2, 1.4), [1, 1, 1, 1, 2, 1, 2, 1]),
+        ((1.4, 1.2, 3, 1.2, 1.4, 1.2), [1, 2, 1, 2, 1, 2]),
+    ],
+    ids=["title", "title printed twice", "pull quote"],
+)
+def test_a_title_or_a_pull_quote_does_not_push_the_sections_down(sizes, depths):
+    assert assign_depths([Look(size) for size in sizes]) == depths
 
 
 WORDS = st.sampled_from(
