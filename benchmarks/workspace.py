@@ -170,10 +170,8 @@ def main() -> None:
             page.context.close()
 
             page, _ = open_in_new_profile(reverse("label-next", args=[queue.pk]))
-            finishes = []
-            for _ in range(FINISHES):
-                finishes.append(time_finish(page))
-            report("Finish to the next document's page", finishes)
+            report("Finish to the next document's page", [time_finish(page) for _ in range(FINISHES)])
+            print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 
 if __name__ == "__main__":

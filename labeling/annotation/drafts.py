@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from uuid import uuid4
 
@@ -80,7 +80,7 @@ def editing(
         changes = [draft.work.change_since(work) for draft, work in zip(drafts, before, strict=True)]
         _save(list(zip(drafts, changes, strict=True)), user, kind, uid)
         if notify:
-            _notify(project, [draft for draft, change in zip(drafts, changes, strict=True) if change.type_ids])
+            _notify(project, [draft for draft, change in zip(drafts, changes, strict=True) if _matters(draft, change)])
 
 
 def _filings_of(documents: Sequence[Document]) -> dict[int, Filing]:
@@ -143,6 +143,12 @@ def _check(draft: Draft, change: Change) -> None:
             )
     if any(found[0][0] < 0 or found[-1][1] > len(reading) for found in change.checked.values()):
         raise Refusal(f"{draft.document.name} has only {len(reading)} tokens.")
+
+
+def _matters(draft: Draft, change: Change) -> bool:
+    """New labels in a document that someone is still working on can wait for its finish."""
+    under_way = draft.annotation.state == Annotation.State.OPEN and draft.annotation.holder_id
+    return bool((replace(change, added=()) if under_way else change).type_ids)
 
 
 def _notify(project: Project, changed: Sequence[Draft]) -> None:

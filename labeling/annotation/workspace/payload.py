@@ -40,6 +40,7 @@ def describe_document(project: Project, user: User, annotation: Annotation) -> J
         "readingId": document.reading_id,
         "urls": {key: reverse(name, args=[project.pk, document.pk]) for key, name in names.items()},
         "pages": [_describe_page(document, filing, page.number) for page in reading.pages],
+        "firstPage": _first_page(annotation, filing),
         "tokens": {
             "words": reading.words,
             "bodyEnd": reading.body_end,
@@ -97,10 +98,14 @@ def first_pages(annotation: Annotation) -> list[Json]:
     """The pages that will be on the screen when the document opens."""
     document = annotation.document
     filing = document.filing()
-    new = [start for start, _ in _new_ranges(annotation) if start < filing.reading.body_end]
-    start = min(new) if new else int(filing.in_annex.argmax()) if len(filing.reading) else None
-    first = 1 if start is None else int(filing.reading.page[start])
+    first = _first_page(annotation, filing)
     return [_describe_page(document, filing, number) for number in (first, first + 1) if number <= document.page_count]
+
+
+def _first_page(annotation: Annotation, filing: Filing) -> int:
+    reading = filing.reading
+    new = [start for start, _ in _new_ranges(annotation) if start < reading.body_end]
+    return int(reading.page[min(new) if new else filing.in_annex.argmax()]) if len(reading) else 1
 
 
 def _describe_page(document: Document, filing: Filing, number: int) -> Json:

@@ -19,10 +19,19 @@ export function fill(element, ...children) {
   element.replaceChildren(...children.flat(Infinity).filter((child) => child));
 }
 
-/** Fill a list anew, and keep the focus on the control with the same `data-id`. */
+/** Like `fill`, but children that are unchanged stay, which spares the layout. The focus follows its `data-id`. */
 export function refill(element, ...children) {
   const focused = element.contains(document.activeElement) && document.activeElement.dataset.id;
-  fill(element, ...children);
+  const present = Map.groupBy(element.children, (child) => child.outerHTML);
+  const wanted = children
+    .flat(Infinity)
+    .flatMap((child) => (child ? (present.get(child.outerHTML)?.shift() ?? child) : []));
+  for (const gone of [...present.values()].flat()) gone.remove();
+  let next = element.firstElementChild;
+  for (const child of wanted) {
+    if (child === next) next = next.nextElementSibling;
+    else element.insertBefore(child, next);
+  }
   if (focused) element.querySelector(`[data-id="${CSS.escape(focused)}"]`)?.focus();
 }
 

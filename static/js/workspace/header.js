@@ -1,6 +1,7 @@
 // The top of the page: the document's name and state, the buttons, and notices about it.
 import { applies, COMMANDS, isOffered } from "./commands.js";
-import { byId, count, el, fill, quote } from "./dom.js";
+import { byId, count, el, fill, quote, refill } from "./dom.js";
+import { zoom } from "./zoom.js";
 
 const PURPOSES = {
   audit:
@@ -56,7 +57,7 @@ export function header(desk) {
       button.disabled = !isOffered(desk, command);
       if (button.closest(".actions")) button.hidden = !applies(desk, command);
     }
-    byId("zoom").textContent = `${Math.round(100 * desk.pages.zoom)}%`;
+    refill(byId("zoom"), el("span", {}, `${Math.round(100 * zoom)}%`));
     if (work.types === drawn) return;
     const finished =
       work.state === "finished" && el("span.badge.good", {}, work.owner ? `Finished by ${work.owner}` : "Finished");

@@ -16,6 +16,7 @@ export function showGuideline(type) {
 export function legend(desk) {
   const { tokens } = desk;
   let drawn = {};
+  for (const list of ["types", "labels"]) fill(byId(list));
 
   function typeButton(type) {
     const explain = () => showGuideline(type);
@@ -26,25 +27,31 @@ export function legend(desk) {
     const dimmed = !desk.work.locked && !desk.work.editable.includes(type.id);
     return el(
       "button.entry",
-      { "data-id": type.id, disabled: dimmed, onclick, onmouseenter: explain, onfocus: explain },
+      { "data-id": type.id, title: type.guideline, disabled: dimmed, onclick, onmouseenter: explain, onfocus: explain },
       typeName(type),
       type.passage && el("span.muted.small", {}, "passage"),
       type.key && el("kbd", {}, type.key.toUpperCase()),
     );
   }
 
+  const groupOf = (mark) => `${mark.type},${mark.status} ${mark.correction || tokens.text(mark.start, mark.end)}`;
+  const visit = (id) =>
+    walk(
+      desk,
+      1,
+      desk.work.marks.filter((mark) => groupOf(mark) === id),
+    );
+
   /** Labels with the same value share a row, and clicks go through them. */
   function values(type, marks) {
     const ordered = SUREST_FIRST.flatMap((status) => marks.filter((mark) => mark.status === status));
-    const groups = Map.groupBy(
-      ordered,
-      (mark) => `${mark.status} ${mark.correction || tokens.text(mark.start, mark.end)}`,
-    );
+    const groups = Map.groupBy(ordered, groupOf);
+    const style = `--type: ${type.colour}`;
     const rows = [...groups].slice(0, MOST_VALUES).map(([id, same]) => {
       const text = id.slice(id.indexOf(" ") + 1);
       return el(
         "button.entry",
-        { "data-id": `${type.id} ${id}`, title: text, onclick: () => walk(desk, 1, same) },
+        { "data-id": id, title: text, style, onclick: () => visit(id) },
         el("i", { "data-status": same[0].status }),
         el("span.truncate", {}, text),
         el("span.muted.small", {}, same.length > 1 ? `×${same.length}` : `p. ${tokens.page[same[0].start]}`),
@@ -52,7 +59,7 @@ export function legend(desk) {
     });
     const more = groups.size > MOST_VALUES && el("p.muted.small", {}, `and ${groups.size - MOST_VALUES} more`);
     const head = el("h3", {}, typeName(type), el("span.muted.small", {}, String(marks.length)));
-    return el("section", { style: `--type: ${type.colour}` }, head, rows, more);
+    return [head, rows, more];
   }
 
   showGuideline(desk.work.typesById.get(desk.work.editable[0]) ?? desk.work.types[0]);

@@ -1,10 +1,12 @@
 // Opens documents one after another, without loading the page again.
-import { Desk } from "./desk.js";
 import { byId, fill } from "./dom.js";
 import { outbox } from "./outbox.js";
-import { imageOf } from "./pages.js";
 import { showSaveState } from "./save_state.js";
 import { request } from "./server.js";
+import { imageOf } from "./zoom.js";
+
+// The rest of the code loads while the server renders the first page.
+const deskModule = import("./desk.js");
 
 const workspace = byId("workspace");
 const { root, back } = workspace.dataset;
@@ -37,6 +39,9 @@ async function open(coming, place, remember) {
   if (remember) history[remember](null, "", address);
   workspace.dataset.state = content.nothing ?? "ready";
   if (content.nothing) return fill(byId("document-name"), "Label");
+  if (!place.at && !place.page) new Image().src = imageOf(content.pages[content.firstPage - 1]);
+  const { Desk } = await deskModule;
+  desk?.close();
   workspace.dataset.document = content.id;
   desk = new Desk(content, ways);
   desk.start(place);

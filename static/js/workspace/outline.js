@@ -1,5 +1,5 @@
 // The outline: each section, whether it is new, and how far it is checked.
-import { byId, el, refill } from "./dom.js";
+import { byId, el, fill, refill } from "./dom.js";
 import { goTo, toggleChecked, toggleLeftOut } from "./reading.js";
 
 const list = byId("outline");
@@ -9,6 +9,7 @@ const STATES = { unseen: "not seen", partly: "partly seen", seen: "seen", checke
 export function outline(desk) {
   let drawn = "";
   let current;
+  fill(list);
 
   function item(section, index) {
     const { start, title, depth, state, isNew, key } = section;
@@ -60,7 +61,7 @@ export function outline(desk) {
     const states = sections.map(({ state, isNew }) => state + isNew).join();
     if (states !== drawn || !sections.length) {
       refill(list, sections.length ? sections.map(item) : el("li.muted", {}, "No text was read on these pages."));
-      [drawn, current] = [states, undefined];
+      drawn = states;
     }
     byId("outline-progress").value = progress;
     byId("outline-count").textContent = toRead.length ? `${Math.floor(100 * progress)}% read` : "all read";

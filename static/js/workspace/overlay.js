@@ -1,5 +1,5 @@
 // Draws on the pages that are near: a box for each line of a label, and nothing for any other word.
-import { el, fill } from "./dom.js";
+import { el, refill } from "./dom.js";
 import { intersect, rangeOf, subtract } from "./ranges.js";
 import { SUREST_FIRST } from "./work.js";
 
@@ -41,7 +41,7 @@ export function overlay(desk) {
     const strayBoxes = strays.map(([, [x0, top, x1, bottom]]) =>
       el("div.stray", { style: place({ x0, top, x1, bottom }) }),
     );
-    fill(
+    refill(
       layer,
       boxes("div.veil", work.leftOut, number),
       labels,
@@ -90,7 +90,7 @@ export function overlay(desk) {
         const { top, bottom } = tokens.box(start, end);
         return el(selector, { style: `top: ${percent(top)}; height: ${percent(bottom - top)}` });
       });
-    fill(layer, rails("div.rail.new", subtract(chosenFor, checked)), rails("div.rail.checked", checked));
+    refill(layer, rails("div.rail.new", subtract(chosenFor, checked)), rails("div.rail.checked", checked));
   }
 
   function drawLive({ page: { number }, live }) {
@@ -100,7 +100,7 @@ export function overlay(desk) {
       const style = `left: ${percent(side ? box.x1 : box.x0)}; top: ${percent(box.top)}; height: ${percent(box.bottom - box.top)}`;
       return box.page === number && el("div.handle", { "data-side": side ? "end" : "start", style });
     });
-    fill(
+    refill(
       live,
       boxes("div.visited", desk.passage ? [desk.passage] : [], number),
       boxes(
@@ -118,7 +118,7 @@ export function overlay(desk) {
   return () => {
     for (const sheet of drawn.keys()) {
       if (desk.pages.near.has(sheet)) continue;
-      for (const layer of [sheet.rails, sheet.marks, sheet.live]) fill(layer);
+      for (const layer of [sheet.rails, sheet.marks, sheet.live]) refill(layer);
       drawn.delete(sheet);
     }
     for (const sheet of desk.pages.near) {

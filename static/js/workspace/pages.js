@@ -1,24 +1,12 @@
 // The scroll of pages: folding, zoom, and images that load as they come near.
 import { byId, el, fill } from "./dom.js";
 import { covers } from "./ranges.js";
+import { imageOf, pixelsFor, room, stepZoom, widthOf } from "./zoom.js";
 
 const stage = byId("stage");
-const ZOOMS = [0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3];
-// The room beside a page for the names of its labels' types.
-const MARGINS = 80;
-const MOST_PIXELS_A_POINT = 1.8;
-const IMAGE_WIDTH_STEP = 400;
 // Pages that only flash past are not worth rendering.
 const SCROLL_PAUSE = 90;
 const REASONS = { form: "form", blank: "blank", "left-out": "left out for this cluster" };
-
-let zoom = Number(localStorage.getItem("annexa-zoom")) || 1;
-
-const widthOf = (page) => Math.round(zoom * Math.min(stage.clientWidth - MARGINS, page.width * MOST_PIXELS_A_POINT));
-
-const pixelsFor = (page) => Math.ceil((widthOf(page) * devicePixelRatio) / IMAGE_WIDTH_STEP) * IMAGE_WIDTH_STEP;
-
-export const imageOf = (page) => `${page.image}&width=${pixelsFor(page)}`;
 
 export class Pages {
   #desk;
@@ -46,15 +34,9 @@ export class Pages {
     stage.addEventListener("scroll", () => this.#loadSoon(), { signal, passive: true });
   }
 
-  get zoom() {
-    return zoom;
-  }
-
-  /** One step in (1) or out (-1), or back to the width that fits (0). */
   stepZoom(direction) {
     const middle = (stage.scrollTop + stage.clientHeight / 2) / stage.scrollHeight;
-    zoom = direction ? (ZOOMS[ZOOMS.indexOf(zoom) + direction] ?? zoom) : 1;
-    localStorage.setItem("annexa-zoom", zoom);
+    stepZoom(direction);
     this.#resize();
     stage.scrollTo((stage.scrollWidth - stage.clientWidth) / 2, middle * stage.scrollHeight - stage.clientHeight / 2);
     this.#desk.redraw();
@@ -178,9 +160,11 @@ export class Pages {
   }
 
   #resize() {
+    // Measured once, since measuring after each change would lay out all the pages again.
+    const most = room();
     for (const { page, element } of this.sheets) {
-      element.style.width = `${widthOf(page)}px`;
-      element.style.height = `${Math.round((widthOf(page) * page.height) / page.width)}px`;
+      const width = widthOf(page, most);
+      element.style.cssText = `width: ${width}px; height: ${Math.round((width * page.height) / page.width)}px`;
     }
     this.#loadSoon();
     this.#desk.redraw();

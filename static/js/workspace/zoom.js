@@ -1,0 +1,24 @@
+// How wide pages are shown, and which image is sharp at that width.
+import { byId } from "./dom.js";
+
+const STEPS = [0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3];
+// The room beside a page for the names of its labels' types.
+const MARGINS = 80;
+const MOST_PIXELS_A_POINT = 1.8;
+const IMAGE_WIDTH_STEP = 400;
+
+export let zoom = Number(localStorage.getItem("annexa-zoom")) || 1;
+
+/** One step in (1) or out (-1), or back to the width that fits (0). */
+export function stepZoom(direction) {
+  zoom = direction ? (STEPS[STEPS.indexOf(zoom) + direction] ?? zoom) : 1;
+  localStorage.setItem("annexa-zoom", zoom);
+}
+
+export const room = () => byId("stage").clientWidth - MARGINS;
+
+export const widthOf = (page, most = room()) => Math.round(zoom * Math.min(most, page.width * MOST_PIXELS_A_POINT));
+
+export const pixelsFor = (page) => Math.ceil((widthOf(page) * devicePixelRatio) / IMAGE_WIDTH_STEP) * IMAGE_WIDTH_STEP;
+
+export const imageOf = (page) => `${page.image}&width=${pixelsFor(page)}`;
