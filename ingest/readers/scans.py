@@ -26,7 +26,7 @@ from ingest.reading import Page, Reading, Stream
 
 # Tesseract scales each line to one height, so more dots cost time and help only with small type.
 _DPI, _DPI_FOR_SMALL_TYPE = 200, 300
-_SMALL_TYPE = 4.8  # the median height of its letters, in points
+_SMALL_TYPE = 4.2  # the median height of its letters, in points
 _MOST_PIXELS = 16_000_000
 # A page that leans less is shown as it was scanned, so that its boxes agree with other programs' too.
 _NOTICEABLE_SKEW = 2.0
