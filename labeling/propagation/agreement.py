@@ -29,7 +29,7 @@ class Habits:
         np.add.at(in_family, (1, kin.family), checked)
         self.usual_in_family = (in_family[0] + 0.5 * self.usual) / (in_family[1] + 0.5)
 
-        label, start, end = _mentions(layout, lessons.start[first], lessons.end[first])
+        label, start = _mentions(layout, lessons.start[first], lessons.end[first])
         kinds = lessons.type[first][label]
         others = (start != lessons.start[first][label]) & lessons.checked[start, lessons.group[kinds]]
         labelled = np.bincount(kinds[others], (lessons.inside[start] == kinds)[others], types)
@@ -68,8 +68,8 @@ class Habits:
         }
 
 
-def _mentions(layout: Layout, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
-    """Every place in a span's own document that has its text: the span's number, a start and an end."""
+def _mentions(layout: Layout, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+    """Every place in a span's own document that has its text: the span's number, and a start."""
     keys = mix(layout.text, layout.document)
     candidates = np.flatnonzero(np.isin(keys, keys[start]))
     candidates = candidates[np.argsort(keys[candidates], kind="stable")]
@@ -78,7 +78,7 @@ def _mentions(layout: Layout, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]
     last = np.minimum(first + (end - start)[span], layout.size)
     same = text_keys(layout, first, last) == text_keys(layout, start, end)[span]
     same &= range_sums(layout.opens, first + 1, last) == 0
-    return span[same], first[same], last[same]
+    return span[same], first[same]
 
 
 def _best_of_others(groups: Ints, values: Floats) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
@@ -67,7 +68,7 @@ def range_sums(values: NDArray[Any], starts: Ints, ends: Ints) -> Ints:
     return totals[ends] - totals[starts]
 
 
-def group_max(groups: Ints, values: Floats, count: int, least: float = 0) -> Floats:
+def group_max(groups: Ints, values: NDArray[Any], count: int, least: float = 0) -> NDArray[Any]:
     best = np.full(count, least, values.dtype)
     np.maximum.at(best, groups, values)
     return best
@@ -118,6 +119,15 @@ class KeyIndex:
             behind = behind[ahead < keys[behind]]
         rows[found != keys] = self.size
         return rows
+
+    def incidence(self, rows: Ints, keys: Ints, row_count: int) -> sparse.csr_array:
+        """A 1 for each row and each of its keys that the index holds."""
+        columns = self.find(keys)
+        held = columns < self.size
+        ones = np.ones(held.sum(), np.float32)
+        matrix = sparse.csr_array((ones, (rows[held], columns[held])), (row_count, self.size + 1))
+        matrix.data[:] = 1
+        return matrix
 
     def holds(self, keys: Ints) -> Flags:
         return self.find(keys) < self.size

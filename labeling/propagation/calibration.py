@@ -11,19 +11,21 @@ from labeling.propagation.documents import Case
 from labeling.propagation.layout import Layout
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.model import Model, Survey
-from labeling.propagation.spans import Evidence, Spans, Weights, value_keys
+from labeling.propagation.spans import Calibration, Evidence, Spans, Weights, value_keys, weigh
 from labeling.propagation.vocabulary import Vocabulary
 from labeling.propagation.weights import IN_DOCUMENT, SECOND_LOOK
-
 
 FOLDS = 5
 LEAST_SOURCES = 3
 ENOUGH_LABELS = 300
 MOST_TOKENS = 40_000
 # How firmly the default weights hold. Each is worth about four times that many doubtful spans.
-SECOND_LOOK_FIRMNESS = 50
-FIRMNESS = 10
+SECOND_LOOK_FIRMNESS = 80
+FIRMNESS = 25
 STEPS = 12
+SURE = 0.9
+FIRST_RELIABILITY = 0.95
+RELIABILITY_FIRMNESS = 50
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,7 @@ class _Trial:
     telling: Flags
 
 
-def calibrate(sources: Sequence[Case], vocabulary: Vocabulary, type_ids: Sequence[int]) -> tuple[Weights, Weights]:
-    """The weights for the second look, and for a span within its document."""
+def calibrate(sources: Sequence[Case], vocabulary: Vocabulary, type_ids: Sequence[int]) -> Calibration:
     sample = [case for case in sources if any(case.checked.get(type_id) for type_id in type_ids)]
     sizes = accumulate((int(case.filing.in_annex.sum()) for case in sample), initial=0)
     sample = [case for case, before in zip(sample, sizes, strict=False) if before < MOST_TOKENS]
@@ -51,10 +52,11 @@ def calibrate(sources: Sequence[Case], vocabulary: Vocabulary, type_ids: Sequenc
         if sum(trial.right.sum() for trial in trials) >= ENOUGH_LABELS:
             break
     if not any(trial.telling.any() for trial in trials):
-        return SECOND_LOOK, IN_DOCUMENT
+        return Calibration(SECOND_LOOK, IN_DOCUMENT, FIRST_RELIABILITY)
     second_look = _refit([trial.spans.evidence for trial in trials], trials, SECOND_LOOK, SECOND_LOOK_FIRMNESS)
-    in_document = [trial.model.in_document(trial.survey, trial.spans, second_look) for trial in trials]
-    return second_look, _refit(in_document, trials, IN_DOCUMENT, FIRMNESS)
+    evidence = [trial.model.in_document(trial.survey, trial.spans, second_look) for trial in trials]
+    in_document = _refit(evidence, trials, IN_DOCUMENT, FIRMNESS)
+    return Calibration(second_look, in_document, _reliability(evidence, trials, in_document))
 
 
 def judge(spans: Spans, truth: Lessons) -> tuple[Flags, Flags]:
@@ -67,6 +69,17 @@ def judge(spans: Spans, truth: Lessons) -> tuple[Flags, Flags]:
     values = [value_keys(layout, one.start, one.end, one.type) for one in (spans, truth)]
     mention = np.isin(values[0], values[1]) & (range_sums(truth.inside >= 0, spans.start, spans.end) == 0)
     return right, truth.checked[spans.start, group] & truth.checked[spans.end - 1, group] & ~mention
+
+
+def _reliability(evidence: list[Evidence], trials: list[_Trial], weights: Weights) -> float:
+    """The share of sure labels that were right, against the share promised. It has to be earned."""
+    right = promised = 0.0
+    for pieces, trial in zip(evidence, trials, strict=True):
+        chance = sigmoid(weigh(pieces, weights))
+        sure = trial.telling & (chance >= SURE)
+        right, promised = right + trial.right[sure].sum(), promised + chance[sure].sum()
+    kept = min(right, promised) + FIRST_RELIABILITY * RELIABILITY_FIRMNESS
+    return round(kept / (promised + RELIABILITY_FIRMNESS), 3)
 
 
 def _refit(evidence: list[Evidence], trials: list[_Trial], defaults: Weights, firmness: float) -> Weights:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.propagation.arrays import Ints, mix, pick, spread
+from labeling.propagation.arrays import Ints, mix, spread
 from labeling.propagation.context import Context
 from labeling.propagation.lessons import Lessons
 
@@ -59,7 +59,7 @@ class _Slots:
         line, self._document = layout.line[first], layout.document[first]
         self.key = mix(
             context.window(np.arange(len(first)), UNITS_BEFORE, UNITS_AFTER),
-            pick(layout.line_key, layout.caption[line]),
+            layout.caption_key[line],
             layout.column[line] * (layout.line_start[line] == first),
         )
         label, tokens = spread(lessons.start, lessons.end)

@@ -7,7 +7,7 @@ import numpy as np
 from labeling.propagation.arrays import Flags
 from labeling.propagation.context import Context
 from labeling.propagation.lessons import Lessons
-from labeling.propagation.tallies import Tally
+from labeling.propagation.tallies import Rate, Tally
 
 # Units before and after the one in question.
 WINDOWS = ((3, 0), (2, 2), (0, 3))
@@ -28,12 +28,7 @@ class Coverage:
         tokens = lessons.taught
         facts = (lessons.inside[tokens], lessons.checked[tokens], lessons.group)
         self._tallies = [Tally(sources.window(sources.unit[tokens], *reach), *facts) for reach in WINDOWS]
-        self._lead_ins = Tally(
-            *sources.left(tokens, LEAD_IN),
-            np.minimum(lessons.starting[tokens], 0),
-            facts[1][:, :1] | True,
-            np.zeros(1, np.int64),
-        )
+        self._lead_ins = Rate(sources.left(tokens, LEAD_IN), lessons.starting[tokens] >= 0)
         self._groups = lessons.checked.shape[1]
         # Types without a label yield no spans, so that spans need not be sought for them.
         self._groups_in_use = np.unique(lessons.group[lessons.type])
@@ -47,6 +42,6 @@ class Coverage:
             labelled |= ever_hit
         is_wording = context.is_wording[context.unit_start]
         fixed = seen[:, self._groups_in_use].all(axis=1) & is_wording & ~labelled
-        hits, trials = self._lead_ins.table(*context.left(context.unit_start, LEAD_IN))
-        slot = labelled & ~is_wording | (2 * hits > trials)[:, 0] & ~seen.any(axis=1)
+        expected = self._lead_ins.chance(context.left(context.unit_start, LEAD_IN), 0) >= 0.5
+        slot = labelled & ~is_wording | expected & ~seen.any(axis=1)
         return Covered(seen[context.unit], fixed[context.unit], slot[context.unit])

@@ -11,6 +11,7 @@ from labeling.propagation.vocabulary import Kind, text_keys_of
 # The summed chance of the spans on a token that were not proposed, from which its passage is unknown.
 MOST_DOUBT = 0.03
 MOST_DOUBT_IF_SEEN = 0.12
+SURE = 0.75
 MOST_NEW_SHARE = 0.3
 LEADS_PER_DOCUMENT = 3
 LEAST_LEAD = 0.02
@@ -35,17 +36,18 @@ class Passages:
         likely = np.bincount(token, chance[span], layout.size) >= np.where(is_new, MOST_DOUBT, MOST_DOUBT_IF_SEEN)
         new_value = is_new & ~survey.context.is_wording & (layout.kind <= Kind.CAPITAL)
         doubtful = np.logical_or.reduceat((likely | new_value | survey.covered.slot) & ~placed, self._start)
+        # A suggestion may be in the wrong place, so that the rest of its passage is not sure either.
+        doubtful[self._passage[spans.start[chosen[chance[chosen] < SURE]]]] = True
         # A few new words among checked ones are slips or small changes of wording.
         self._new = np.add.reduceat(~survey.covered.seen & ~placed[:, None], self._start, axis=0, dtype=np.int64)
         self._known = ~doubtful[:, None] & (self._new <= MOST_NEW_SHARE * (self._end - self._start)[:, None])
 
         passage = self._passage[spans.start]
-        unsure = np.where(placed[spans.start] & (chance > 0.5), 0, chance)
+        unsure = np.where(placed[spans.start] & (chance >= SURE), 0, chance)
         self._chance = group_max(passage, unsure, len(self._start))
         self._likeliest_type = np.full(len(self._start), -1)
         best = (ranks(passage, unsure) == 0) & (unsure >= LEAST_LEAD)
         self._likeliest_type[passage[best]] = spans.type[best]
-        self._suggests = np.isin(np.arange(len(self._start)), passage[chosen[chance[chosen] <= 0.5]])
 
     def known_tokens(self) -> Flags:
         """By token and group of types."""
@@ -56,7 +58,7 @@ class Passages:
         layout = self._layout
         # Where no span speaks for it, new wording alone counts a little: one-off text is where surprises are.
         score = self._chance + (1 - self._chance) * 0.05 * -np.expm1(-self._new.max(axis=1) / 15)
-        score *= (range_sums(~settled, self._start, self._end) > 0) & (~self._known.all(axis=1) | self._suggests)
+        score *= (range_sums(~settled, self._start, self._end) > 0) & ~self._known.all(axis=1)
         rows = np.flatnonzero((ranks(layout.document[self._start], score) < LEADS_PER_DOCUMENT) & (score >= LEAST_LEAD))
         start, end = self._start[rows], self._end[rows]
         wording = range_sums(layout.word * (layout.is_word & (layout.commonness > 0)), start, end)

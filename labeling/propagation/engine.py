@@ -55,7 +55,7 @@ class _Layer:
     def __init__(self, sources: Layout, vocabulary: Vocabulary, type_ids: list[int]) -> None:
         self._type_ids = type_ids
         self.model = Model(sources, type_ids)
-        self._weights = calibrate(sources.cases if self.model.has_labels else (), vocabulary, type_ids)
+        self._calibration = calibrate(sources.cases if self.model.has_labels else (), vocabulary, type_ids)
         labels = _in_documents(sources, self.model.lessons.start, self.model.lessons.end)
         self._origins = [*(Origin(sources.cases[place].id, start, end) for place, start, end in labels), None]
 
@@ -89,7 +89,7 @@ class _Layer:
             none = np.zeros(0, np.int64)
             return Shortlist(Spans(none, none, none), none), np.zeros(0)
         found = self.model.shortlist(survey, self.model.candidates(survey))
-        chance = self.model.chances(survey, found, *self._weights).astype(float)
+        chance = self.model.chances(survey, found, self._calibration).astype(float)
         return found, chance * ~overruled(found.spans, people)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from labeling.propagation.arrays import Flags, Floats, Ints, KeyIndex, changes
 from labeling.propagation.context import Context
@@ -37,12 +36,12 @@ class Kinship:
         documents, phrases = _phrases(sources)
         self._index = KeyIndex(np.unique(phrases))
         self._sizes = np.bincount(documents, minlength=len(cases))
-        self._holders = self._matrix(documents, phrases, len(cases)).T.tocsr()
+        self._holders = self._index.incidence(documents, phrases, len(cases)).T.tocsr()
 
     def find(self, context: Context) -> Kin:
         cases = context.layout.cases
         documents, phrases = _phrases(context)
-        shared = (self._matrix(documents, phrases, len(cases)) @ self._holders).toarray()
+        shared = (self._index.incidence(documents, phrases, len(cases)) @ self._holders).toarray()
         likeness = shared / np.sqrt(np.outer(np.bincount(documents, minlength=len(cases)), self._sizes) + 1)
         clusters, authors = _groups(cases, -2)
         bonus = SAME_CLUSTER * (clusters[:, None] == self._clusters) + SAME_AUTHOR * (authors[:, None] == self._authors)
@@ -50,12 +49,6 @@ class Kinship:
         related = clusters == self._clusters[source]
         closeness = (1 - SAME_CLUSTER) * likeness[np.arange(len(cases)), source] + SAME_CLUSTER * related
         return Kin(source, self.of_sources.family[source], related, closeness)
-
-    def _matrix(self, documents: Ints, phrases: Ints, count: int) -> sparse.csr_array:
-        columns = self._index.find(phrases)
-        seen = columns < self._index.size
-        ones = np.ones(seen.sum(), np.float32)
-        return sparse.csr_array((ones, (documents[seen], columns[seen])), (count, self._index.size + 1))
 
 
 def _groups(cases: Sequence[Case], none: int) -> tuple[Ints, Ints]:

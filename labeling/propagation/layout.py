@@ -9,6 +9,7 @@ import numpy as np
 from labeling.propagation.arrays import (
     Flags,
     Ints,
+    KeyIndex,
     changes,
     group_max,
     key_of,
@@ -20,9 +21,11 @@ from labeling.propagation.arrays import (
     spread,
 )
 from labeling.propagation.documents import Case
-from labeling.propagation.vocabulary import Kind, Vocabulary
+from labeling.propagation.vocabulary import Kind, Vocabulary, text_keys_of
 
 LINES_SEARCHED_UPWARDS = 10
+LONGEST_YEAR_HEAD = 5
+_YEARS = text_keys_of(map(str, range(1950, 2100)))
 _BULLETS = [key_of(mark) for mark in "•-·*◦▪■●‣"]
 
 
@@ -33,6 +36,14 @@ class Gap(IntEnum):
     SPACE = 1
     CELL = 2
     LINE = 3
+
+
+class Period(IntEnum):
+    """Of a cell under one of several years."""
+
+    NONE = 0
+    LATEST = 1
+    EARLIER = 2
 
 
 class Layout:
@@ -73,6 +84,7 @@ class Layout:
             self._find_gaps(column("space"))
             self._find_headings()
             self._tell_marks_apart()
+            self._date_columns()
 
     def locate(self, documents: Ints, tokens: Ints) -> Ints:
         """Where documents' own token indices fall in the batch. One that was left out falls on the next kept."""
@@ -104,6 +116,7 @@ class Layout:
         worded = np.append(-1, last_marked(has_words[order])[:-1])
         # The nearest cell with words to the left, the nearest line above, and the nearest with words above.
         self.caption = pick(order, np.where(worded >= row_start, worded, -1), -1)[place]
+        self.caption_key = pick(self.line_key, self.caption)
         self.above = np.full(len(first), -1)
         waiting = np.arange(len(first))
         for step in range(1, LINES_SEARCHED_UPWARDS + 1):
@@ -113,9 +126,7 @@ class Layout:
             over = (self._left[other] < self._right[waiting]) & (self._right[other] > self._left[waiting])
             self.above[waiting[over]] = other[over]
             waiting = waiting[~over]
-        self.column_head = self.above.copy()
-        while len(wordless := np.flatnonzero(~pick(has_words, self.column_head, True))):
-            self.column_head[wordless] = self.column_head[self.column_head[wordless]]
+        self.column_head = _climb(self.above, has_words)
 
     def _find_gaps(self, space: Flags) -> None:
         first = self.line_start
@@ -126,10 +137,8 @@ class Layout:
         next_page = self.page[first] > self.page[first[before]]
         follows = next_page | ((drop > 0) & (drop < 2 * self._height) & (self.column[before] == 0))
         no_room = self._right[before] + (self.x1 - self.x0)[first] + 0.04 > margin
-        wraps = (
-            follows & no_room & (self._right - self._left > 0)[before] & (self.style[first] == self.style[first - 1])
-        )
-        wraps &= (self._right - self._left)[before] > 0.4
+        is_prose = (self._right - self._left)[before] > 0.4
+        wraps = follows & no_room & is_prose & (self.style[first] == self.style[first - 1])
         self.gap[first] = np.where(self.row == self.row[before], Gap.CELL, np.where(wraps, Gap.SPACE, Gap.LINE))
         self.gap[self.opens] = Gap.LINE
         self.gap_after = np.append(self.gap[1:], np.int8(Gap.LINE))
@@ -145,6 +154,18 @@ class Layout:
         for keys in (self.word, self.shape, self.outline):
             keys[self.is_joint] = mix(keys[self.is_joint], 1)
             keys[is_bullet] = _BULLETS[0]
+
+    def _date_columns(self) -> None:
+        """Masking hides which of a table's columns is the latest year's, so each line remembers it."""
+        year = group_max(self.line, _year_of(self.text) + 1, len(self.row))
+        year *= self.line_end - self.line_start <= LONGEST_YEAR_HEAD
+        latest, earliest = (
+            group_max(self.row, year, len(year)),
+            -group_max(self.row[year > 0], -year[year > 0], len(year), -999),
+        )
+        is_head = (year > 0) & (latest > earliest)[self.row]
+        head = _climb(self.above, is_head)
+        self.period = pick(np.where(year == latest[self.row], Period.LATEST, Period.EARLIER), head, Period.NONE)
 
     def _find_headings(self) -> None:
         rows = [(n, h.title_start, h.end) for n, case in enumerate(self.cases) for h in case.filing.headings]
@@ -163,6 +184,19 @@ class Layout:
         marks = np.zeros(self.size, bool)
         marks[spread(self.locate(documents, starts), self.locate(documents, ends))[1]] = True
         return marks
+
+
+def _climb(above: Ints, wanted: Flags) -> Ints:
+    """For each line, the nearest wanted one up its column."""
+    found = above.copy()
+    while len(onward := np.flatnonzero(~pick(wanted, found, True))):
+        found[onward] = found[found[onward]]
+    return found
+
+
+def _year_of(texts: Ints) -> Ints:
+    order = np.argsort(_YEARS)
+    return np.append(order, -1)[KeyIndex(_YEARS[order]).find(texts)]
 
 
 def _in_play(case: Case) -> Flags:

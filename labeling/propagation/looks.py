@@ -7,7 +7,7 @@ from labeling.propagation.context import Context
 from labeling.propagation.layout import Gap, Layout
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.spans import Evidence, Spans, text_keys
-from labeling.propagation.tallies import Chain, Tally
+from labeling.propagation.tallies import Rate, Tally
 from labeling.propagation.vocabulary import Kind, text_keys_of
 
 _OPENING, _CLOSING = text_keys_of("(["), text_keys_of(")]")
@@ -26,15 +26,13 @@ class Looks:
             for name, keys in _forms(lessons.layout, lessons.start, lessons.end).items()
         }
 
-        closes_line = np.where(sources.layout.gap_after[lessons.end - 1] >= Gap.CELL, 0, -1)
-        self._line_ends = Chain(
-            _leads(sources, lessons.start, types), closes_line, np.ones((len(types), 1), bool), np.zeros(1, np.int64)
+        self._line_ends = Rate(
+            _leads(sources, lessons.start, types), sources.layout.gap_after[lessons.end - 1] >= Gap.CELL
         )
 
     def ask(self, context: Context, spans: Spans) -> Evidence:
         layout, start, end, types = context.layout, spans.start, spans.end, spans.type
-        rows = np.arange(len(spans))
-        closes = self._line_ends.chance(_leads(context, start, types), rows, np.zeros_like(rows), 0.5).clip(0.02, 0.98)
+        closes = self._line_ends.chance(_leads(context, start, types), 0.5).clip(0.02, 0.98)
         evidence = {}
         for name, keys in _forms(layout, start, end).items():
             hits, _ = self._forms[name].counts(keys, np.arange(len(spans)), types)

@@ -10,11 +10,11 @@ from labeling.propagation.arrays import Floats, Ints, group_max, mix, numbered, 
 from labeling.propagation.context import Context, find_wording
 from labeling.propagation.coverage import Coverage, Covered
 from labeling.propagation.kinship import Kin, Kinship
-from labeling.propagation.layout import Layout
+from labeling.propagation.layout import Layout, Period
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.precedents import Precedents
 from labeling.propagation.questions import Cues
-from labeling.propagation.spans import Evidence, Spans, Weights, value_keys, weigh
+from labeling.propagation.spans import Calibration, Evidence, Spans, Weights, value_keys, weigh
 from labeling.propagation.tagger import Tagger
 from labeling.propagation.votes import Votes
 from labeling.propagation.weights import FIRST_LOOK
@@ -60,6 +60,10 @@ class Model:
             self._cues = Cues(context, lessons)
             self._precedents = Precedents(context, lessons, kin)
             self._habits = Habits(lessons, kin)
+            periods = np.zeros((lessons.type_count, len(Period)), bool)
+            periods[lessons.type, sources.period[sources.line[lessons.start]]] = True
+            # By type and period: whether people label only the other years' columns.
+            self._other_period = ~periods & periods[:, [Period.NONE, Period.EARLIER, Period.LATEST]]
             self._votes = Votes(context, lessons, kin)
 
     def context(self, layout: Layout) -> Context:
@@ -88,10 +92,11 @@ class Model:
     def in_document(self, survey: Survey, spans: Spans, weights: Weights) -> Evidence:
         return self._habits.ask(survey.context.layout, survey.kin, spans, weigh(spans.evidence, weights))
 
-    def chances(self, survey: Survey, found: Shortlist, second_look: Weights, in_document: Weights) -> Floats:
+    def chances(self, survey: Survey, found: Shortlist, calibration: Calibration) -> Floats:
         """The weighed evidence, held back where the sources vote against a span or nothing anchors it."""
         spans = found.spans
-        chance = sigmoid(weigh(self.in_document(survey, spans, second_look), in_document))
+        score = weigh(self.in_document(survey, spans, calibration.second_look), calibration.in_document)
+        chance = calibration.reliability * sigmoid(score)
         chance = self._votes.limit(survey.context, survey.kin, spans, chance)
         trust = self._trust(survey, found)
         value = numbered(value_keys(survey.context.layout, spans.start, spans.end, spans.type))
@@ -105,6 +110,7 @@ class Model:
         has_caption = layout.caption[layout.line[spans.start]] >= 0
         strange_row = has_caption & (evidence["lacks_row"] > 0.3) & (evidence["like_row"] < 0.1)
         adrift = no_precedent & (self._habits.documents[spans.type] < FEW_DOCUMENTS) | strange_row
+        adrift |= self._other_period[spans.type, layout.period[layout.line[spans.start]]]
         # A label in an unfinished document teaches its own slot, and no more.
         loose = np.maximum.reduce([evidence[f"like_{side}"] for side in ("before", "after", "row")]) < SAME_SLOT
         adrift |= loose & ~pick(self._precedents.well_founded, found.precedent, True)

@@ -10,7 +10,7 @@ from labeling.propagation.context import Context
 from labeling.propagation.kinship import Kin
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.spans import Evidence
-from labeling.propagation.tallies import Chain, Tally
+from labeling.propagation.tallies import Chain, Rate, Tally
 from labeling.propagation.views import View
 
 RARE = 0.01
@@ -95,13 +95,10 @@ class Edges:
         self._view = view
         tokens = np.flatnonzero(lessons.inside >= 0)
         levels = _by_type(view(sources, tokens), lessons.inside[tokens])
-        outcomes = np.minimum(stops[tokens], 0)
-        self._chain = Chain(levels, outcomes, np.ones((len(tokens), 1), bool), np.zeros(1, np.int64))
+        self._rate = Rate(levels, stops[tokens] >= 0)
 
     def chance(self, context: Context, tokens: Ints, types: Ints) -> Floats:
-        levels, rows = _by_type(self._view(context, tokens), types), np.arange(len(tokens))
-        chance = self._chain.chance(levels, rows, np.zeros_like(rows), 0.4)
-        return np.clip(chance, 0.003, 0.997)
+        return self._rate.chance(_by_type(self._view(context, tokens), types), 0.4).clip(0.003, 0.997)
 
 
 def _by_type(levels: list[Ints], types: Ints) -> list[Ints]:

@@ -13,6 +13,14 @@ Weights = Mapping[str, float]
 
 
 @dataclass(frozen=True)
+class Calibration:
+    second_look: Weights
+    in_document: Weights
+    # The share of sure labels that people agree with. No evidence foretells where they differ among themselves.
+    reliability: float
+
+
+@dataclass(frozen=True)
 class Spans:
     start: Ints
     end: Ints

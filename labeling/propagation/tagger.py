@@ -29,6 +29,7 @@ from labeling.propagation.weights import START
 
 LEAST_START_RATE = 0.004
 LEAST_START_SCORE = -8
+TRIES_PER_TOKEN = 10
 ENDS_PER_START = 3
 # Each view, and the groups of sources within which it is counted again.
 START_VIEWS: dict[View, Sequence[str]] = {
@@ -82,7 +83,12 @@ class Tagger:
     def spans(self, context: Context, kin: Kin, fixed: Flags, starts: Spans) -> Spans:
         """The likelier starts, each with its few likeliest ends."""
         layout = context.layout
-        starts = starts.take(weigh(starts.evidence, START) > LEAST_START_SCORE)
+        score, document = weigh(starts.evidence, START), layout.document[starts.start]
+        # A type of long passages would otherwise try hundreds of ends from every start.
+        effort = ranks(document * len(self._longest) + starts.type, score) * self._longest[starts.type]
+        starts = starts.take(
+            (score > LEAST_START_SCORE) & (effort < TRIES_PER_TOKEN * np.bincount(layout.document)[document])
+        )
         # A label may hold one word that looks fixed, such as a company's legal form before a heading.
         barred = fixed & (np.roll(fixed, 1) | ~self._labelled_words.holds(layout.word)) | layout.opens
         limit = np.append(next_marked(barred)[1:], layout.size)[starts.start]

@@ -69,3 +69,14 @@ class Chain:
             hits, trials = tally.counts(keys, key_of_row, types)
             chance = (hits + chance) / (trials + 1)
         return chance
+
+
+class Rate:
+    """A chain for something that happens or not, whatever the type."""
+
+    def __init__(self, levels: Sequence[Ints], happened: Flags) -> None:
+        self._chain = Chain(levels, np.where(happened, 0, -1), np.ones((len(happened), 1), bool), np.zeros(1, np.int64))
+
+    def chance(self, levels: Sequence[Ints], prior: float) -> Floats:
+        rows = np.arange(len(levels[0]))
+        return self._chain.chance(levels, rows, np.zeros_like(rows), prior)

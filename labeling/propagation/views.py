@@ -6,6 +6,7 @@ import numpy as np
 
 from labeling.propagation.arrays import Ints, mix, pick, spread
 from labeling.propagation.context import Context
+from labeling.propagation.layout import Gap
 
 View = Callable[[Context, Ints], list[Ints]]
 
@@ -58,7 +59,7 @@ def lead_out(context: Context, tokens: Ints) -> list[Ints]:
 def row(context: Context, tokens: Ints) -> list[Ints]:
     layout = context.layout
     line = layout.line[tokens]
-    caption = mix(_start(context, tokens), pick(layout.line_key, layout.caption[line]))
+    caption = mix(_start(context, tokens), layout.caption_key[line])
     cell = mix(caption, layout.column[line], layout.column_from_right[line])
     return [caption, cell, mix(cell, pick(layout.line_key, layout.column_head[line]))]
 
@@ -67,7 +68,7 @@ def column(context: Context, tokens: Ints) -> list[Ints]:
     layout = context.layout
     line = layout.line[tokens]
     head = mix(_start(context, tokens), pick(layout.line_key, layout.column_head[line]))
-    return [head, mix(head, pick(layout.line_key, layout.caption[line]))]
+    return [head, mix(head, layout.caption_key[line])]
 
 
 def above(context: Context, tokens: Ints) -> list[Ints]:
@@ -88,7 +89,7 @@ def place(context: Context, tokens: Ints) -> list[Ints]:
 def pairs(context: Context, tokens: Ints) -> list[Ints]:
     layout = context.layout
     earlier, later = np.maximum(tokens - 1, 0), np.minimum(tokens + 1, layout.size - 1)
-    joined = [layout.gap[tokens] < 2, layout.gap_after[tokens] < 2]
+    joined = [layout.gap[tokens] < Gap.CELL, layout.gap_after[tokens] < Gap.CELL]
     outlines = mix(layout.outline[tokens], layout.outline[earlier] * joined[0], layout.outline[later] * joined[1])
     return [outlines, mix(layout.word[tokens], layout.word[earlier] * joined[0], layout.word[later] * joined[1])]
 
@@ -121,7 +122,7 @@ def cues(context: Context, tokens: Ints) -> Iterator[tuple[str, Ints, Ints]]:
 
 def _edge(context: Context, tokens: Ints, beyond: Ints, gap: Ints) -> list[Ints]:
     layout = context.layout
-    near = gap < 2
+    near = gap < Gap.CELL
     general = mix(gap, context.is_wording[beyond] * near, layout.kind[beyond] * near)
     outlines = mix(general, layout.outline[beyond] * near, layout.outline[tokens])
     own = layout.word[tokens] * (layout.commonness[tokens] > 0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labeling.propagation.arrays import Floats, Ints, mix, pick
+from labeling.propagation.arrays import Floats, Ints, mix
 from labeling.propagation.context import Context
 from labeling.propagation.kinship import Kin
 from labeling.propagation.lessons import Lessons
@@ -32,27 +32,12 @@ class Votes:
 def _slots(context: Context, kin: Kin, tokens: Ints) -> list[Ints]:
     """Keys for each token's slot within its template, and within its author's documents."""
     layout = context.layout
-    line, document = layout.line[tokens], layout.document[tokens]
-    slots = mix(
-        context.window(context.unit[tokens], 4, 2),
-        context.unit_start[context.unit[tokens]] == tokens,
-        pick(layout.line_key, layout.caption[line]),
-        kin.family[document],
-    )
+    line, document, unit = layout.line[tokens], layout.document[tokens], context.unit[tokens]
+    place = mix(layout.caption_key[line], context.unit_start[unit] == tokens, kin.family[document])
+    in_wording = mix(place, context.window(unit, 4, 2))
+    # In a table the caption and the column tell a number's slot, whichever rows come before and after.
+    in_table = mix(place, layout.column[line], layout.column_from_right[line])
+    is_cell = (layout.caption_key[line] != 0) & (layout.kind[tokens] == Kind.NUMBER)
+    is_cell &= tokens - layout.line_start[line] < 2
     authors = np.array([-case.id if case.author is None else case.author for case in layout.cases])
-    # In a table the caption and the column tell the slot, whichever rows come before and after.
-    caption = pick(layout.line_key, layout.caption[line])
-    cell = mix(
-        caption,
-        layout.column[line],
-        layout.column_from_right[line],
-        tokens - layout.line_start[line] > 1,
-        layout.kind[tokens],
-        context.unit_start[context.unit[tokens]] == tokens,
-    )
-    cells = np.where(
-        (caption != 0) & (layout.kind[tokens] == Kind.NUMBER) & (tokens - layout.line_start[line] < 2),
-        mix(cell, kin.family[document]),
-        slots,
-    )
-    return [cells, mix(slots, authors[document])]
+    return [np.where(is_cell, in_table, in_wording), mix(in_wording, authors[document])]

@@ -63,6 +63,13 @@ def test_an_absent_slot_is_left_empty():
     assert values(target, propagated(findings)) == values(target, target.labels)
 
 
+def test_a_column_of_another_year_is_not_taken_for_the_labelled_one():
+    target = labelled(other().replace("2021 | 2020", "2020 | 2021"), 2)
+    (findings,) = find([SOURCE], target)
+    assert ("RESULT", "20,110.42") not in values(target, propagated(findings))
+    assert not ranges.overlaps(findings.known[0], *locate(target.filing.reading, "9,089.81"))
+
+
 def test_a_shared_section_carries_labels_to_another_cluster():
     report = "# 1. Report\nMarkets rose by 4.5 percent in the year to 30 June 2021, led by Asian shares.\n" * 5
     target = labelled(report + other(order="capital").split("accounts\n")[1], 2, cluster=2)
@@ -114,7 +121,7 @@ def test_text_is_known_only_for_the_types_that_it_was_checked_for():
 
 
 def test_a_passage_may_hold_an_entity():
-    risk = "# 5. Going concern\nThe board notes that [RISK the loan from [COMPANY {}] falls due next year]. It is confident."
+    risk = "# 5. Going concern\nWe note that [RISK the loan from [COMPANY {}] falls due soon]. It is calm."
     source, target = (
         labelled(annex(extra=risk.format("Olfer Bank")), 1),
         labelled(other(extra=risk.format("Galna Credit")), 2),

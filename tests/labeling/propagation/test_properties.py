@@ -12,13 +12,8 @@ from labeling.propagation.engine import Propagator
 from labeling.propagation.vocabulary import Vocabulary
 from tests.labeling.propagation.marked_up import IS_PASSAGE, labelled
 
-PIECES = [
-    *"capital is of the Board Ferzen S.A. , . ( ) - 12 1,500.00 May 𝔘 é | |".split(),
-    "\n",
-    "\n^ x",
-    "\n# 1. x",
-    "---",
-]
+WORDS = "capital is of the Board Ferzen S.A. , . ( ) - 12 2020 2021 1,500.00 May 𝔘 é | |"
+PIECES = [*WORDS.split(), "\n", "\n^ x", "\n# 1. x", "---"]
 texts = st.lists(st.sampled_from(PIECES), max_size=50).map(lambda pieces: " ".join(pieces))
 
 
