@@ -29,7 +29,7 @@ _DPI, _DPI_FOR_SMALL_TYPE = 200, 300
 _SMALL_TYPE = 4.2  # the median height of its letters, in points
 _MOST_PIXELS = 16_000_000
 # A page that leans less is shown as it was scanned, so that its boxes agree with other programs' too.
-_NOTICEABLE_SKEW = 2.0
+_NOTICEABLE_SKEW = 1.5
 _SAMPLE_LETTERS = 220
 
 

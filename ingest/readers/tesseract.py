@@ -37,17 +37,23 @@ def recognise(image: Image.Image, dots_per_point: float, language: str, mode: in
         table = pytesseract.image_to_data(image, LANGUAGES[language].pack, options)
     except pytesseract.TesseractError as error:
         raise Unreadable(f"Tesseract failed on a page: {error.message or f'exit status {error.status}'}") from error
-    words = []
-    line = 0
+    lines: list[list[Word]] = []
     for row in table.split("\n")[1:]:
         cells = row.split("\t")
-        line += cells[0] == "4"
-        if cells[0] == "5" and (text := "".join(unicodedata.normalize("NFC", cells[11]).split())):
+        if cells[0] == "4":
+            lines.append([])
+        elif cells[0] == "5" and (text := "".join(unicodedata.normalize("NFC", cells[11]).split())):
             x0, top, width, height = map(int, cells[6:10])
-            # A word that is taller than wide runs up the page, as on a receipt stamp. It would fit in no line.
-            if len(text) < 4 or width > 0.8 * height:
-                words.append(Word(text, x0, top, x0 + width, top + height, max(round(float(cells[10])), 0), line))
-    return words
+            lines[-1].append(Word(text, x0, top, x0 + width, top + height, max(round(float(cells[10])), 0), len(lines)))
+    return [word for line in lines if line and not _runs_up_the_page(line) for word in line]
+
+
+def _runs_up_the_page(line: list[Word]) -> bool:
+    """A receipt stamp, which fits in no line, or a column of single figures misread as one."""
+    width = max(word.x1 for word in line) - min(word.x0 for word in line)
+    height = max(word.bottom for word in line) - min(word.top for word in line)
+    length = sum(len(word.text) for word in line)
+    return length >= 2 and width < (0.8 if length >= 4 else 0.4) * height
 
 
 def legibility(words: list[Word]) -> int:
