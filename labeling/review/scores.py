@@ -45,7 +45,12 @@ def estimate(counts: Sequence[tuple[int, int]]) -> Estimate | None:
 
 def checked_in(keys: Iterable[Key], *checked: Known) -> set[Key]:
     """The labels in text that each of the people checked for that type. Elsewhere, silence means nothing."""
-    return {key for key in keys if all(ranges.covers(known.get(key[0], ()), *key[1:]) for known in checked)}
+    left = set(keys)
+    for known in checked:
+        left = {
+            (type_id, start, end) for type_id, start, end in left if ranges.covers(known.get(type_id, ()), start, end)
+        }
+    return left
 
 
 @dataclass(frozen=True)
