@@ -25,8 +25,8 @@ class Habits:
         self.single = ((values == 1) & checked).sum(axis=0) / (present.sum(axis=0) + 1)
         self.usual = present.sum(axis=0) / (checked.sum(axis=0) + 1)
         in_family = np.zeros((2, documents, types))
-        np.add.at(in_family, (0, kin.family), present)
-        np.add.at(in_family, (1, kin.family), checked)
+        np.add.at(in_family[0], kin.family, present)
+        np.add.at(in_family[1], kin.family, checked)
         self.usual_in_family = (in_family[0] + 0.5 * self.usual) / (in_family[1] + 0.5)
 
         label, start = _mentions(layout, lessons.start[first], lessons.end[first])

@@ -16,7 +16,7 @@ def find_wording(lessons: Lessons) -> KeyIndex:
     layout = lessons.layout
     eligible = (layout.kind != Kind.NUMBER) & (layout.commonness > 0)
     words, word = np.unique(layout.word[eligible], return_inverse=True)
-    settled = np.bincount(word, lessons.settled.any(axis=1)[eligible], len(words))
+    settled = np.bincount(word, lessons.settled[eligible].any(axis=1), len(words))
     outside = 1 - np.bincount(word, (lessons.inside >= 0)[eligible], len(words)) / np.maximum(settled, 1)
     is_mark = np.bincount(word, layout.kind[eligible] == Kind.MARK, len(words)) > 0
     return KeyIndex(words[(outside >= 0.5) | (is_mark & (outside >= 0.1))])

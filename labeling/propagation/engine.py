@@ -80,7 +80,7 @@ class _Layer:
                 if tokens:
                     findings[place].known[type_id] = tokens
         for place, start, end, score, kind, wording in _in_documents(
-            layout, *passages.leads(people.settled.all(axis=1))
+            layout, *passages.leads(np.logical_and.reduce(people.settled, axis=1))
         ):
             findings[place].leads.append(Lead(start, end, score, self._type_ids[kind] if kind >= 0 else None, wording))
 

@@ -98,7 +98,7 @@ def _typical_matches(lessons: Lessons, sides: list[Clues]) -> list[Floats]:
     sample = np.flatnonzero(ranks(lessons.type, -turn.astype(float)) < LABELS_COMPARED)
     types, compared = lessons.type[sample], np.bincount(lessons.type[sample], minlength=count)
     has_peer = np.bincount(field[sample])[field[sample]] < compared[types]
-    typical = []
+    typical: list[Floats] = []
     asked = [clues.take(np.flatnonzero(np.isin(clues.span, sample))) for clues in sides]
     for matches in Shelf(sample, lessons.type, sides).match(lessons.type, asked):
         with_itself = np.bincount(types, _best(matches)[0][sample], count) / np.maximum(compared, 1)

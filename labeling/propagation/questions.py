@@ -77,7 +77,7 @@ class Cues:
     def ask(self, context: Context, tokens: Ints, types: Ints) -> Evidence:
         tokens, row = np.unique(tokens, return_inverse=True)
         base = self._base.chance(views.kind(context, tokens), row, types, RARE)
-        evidence = {}
+        evidence: Evidence = {}
         for side, rows, keys in views.cues(context, tokens):
             bounds = np.searchsorted(rows, np.arange(len(tokens) + 1))
             span, cue = spread(bounds[row], bounds[row + 1])

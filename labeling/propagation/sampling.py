@@ -46,7 +46,7 @@ def sample_for_vocabulary(entries: Sequence[Entry], sources: Sequence[Entry]) ->
 
 def _by_worth(entries: Iterable[Entry], standings: Mapping[int, Standing]) -> list[Entry]:
     turns: Counter[tuple[int | None, Standing]] = Counter()
-    ranked = []
+    ranked: list[tuple[bool, int, int, Entry]] = []
     for entry in entries:
         if standing := standings.get(entry.id):
             turns[entry.cluster, standing] += 1

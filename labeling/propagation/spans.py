@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from labeling.propagation.arrays import Flags, Floats, Ints, mix, range_sums, spread
 from labeling.propagation.layout import Layout
 
-Evidence = dict[str, Floats]
+Evidence = dict[str, NDArray[Any]]
 Weights = Mapping[str, float]
 
 

@@ -115,8 +115,8 @@ class Run:
     def _check_references(self, document_ids: set[int | None], type_ids: set[int | None]) -> None:
         """Deleting a source or a type queues another pass, so this one can stop."""
         for rows, ids in (
-            (self.project.documents, document_ids - {None}),
-            (self.project.entity_types, type_ids - {None}),
+            (self.project.documents, document_ids),
+            (self.project.entity_types, type_ids),
         ):
-            if rows.filter(pk__in=ids).count() < len(ids):
+            if rows.filter(pk__in=[pk for pk in ids if pk]).count() < len(ids - {None}):
                 raise Superseded

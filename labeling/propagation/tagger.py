@@ -117,7 +117,7 @@ class Tagger:
         tokens, types = np.divmod(pairs, count)
         first, beyond = last_marked(changes(owner)), np.arange(1, len(pair) + 1)
 
-        def total(values: Floats, skip_first: int = 0, skip_last: int = 0) -> Floats:
+        def total(values: Floats | Flags, skip_first: int = 0, skip_last: int = 0) -> Floats:
             # In whole numbers, so that the sums are the same in any batch.
             steps = np.rint(values * np.float32(1024)).astype(np.int64)[pair]
             return range_sums(steps, first + skip_first, beyond - skip_last).astype(np.float32) / 1024

@@ -120,7 +120,7 @@ def cues(context: Context, tokens: Ints) -> Iterator[tuple[str, Ints, Ints]]:
         yield name, rows[mine], mix(layout.word[cue[mine]], layout.kind[token[mine]])
 
 
-def _edge(context: Context, tokens: Ints, beyond: Ints, gap: Ints) -> list[Ints]:
+def _edge(context: Context, tokens: Ints, beyond: Ints, gap: np.ndarray) -> list[Ints]:
     layout = context.layout
     near = gap < Gap.CELL
     general = mix(gap, context.is_wording[beyond] * near, layout.kind[beyond] * near)
