@@ -41,6 +41,6 @@ def rename_project(project: Project, name: str) -> None:
 def delete_project(project: Project) -> None:
     folder = project.folder
     project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).update(state=Job.State.CANCELLED)
-    import_string("ingest.search.forget_project")(project)
+    import_string("ingest.removal.empty_project")(project)
     project.delete()
     remove_folder(default_storage, folder)

@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -7,3 +8,5 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annexa.settings")
 application = get_wsgi_application()
 # Import every view now, so that nobody's first page waits for it.
 get_resolver().check()
+# Otherwise some unlucky request waits while the collector walks all those modules.
+gc.freeze()

@@ -144,6 +144,7 @@ def main() -> None:
     from django.contrib.auth.models import User
     from django.test import Client
 
+    import annexa.wsgi  # noqa: F401 (starts as the server does)
     from annexa.running import run_job
 
     logging.disable(logging.WARNING)

@@ -1,5 +1,7 @@
 """Takes documents out of a project, with their files."""
 
+import time
+
 from django.db import transaction
 
 from annexa.jobs import documents_changed
@@ -11,6 +13,8 @@ from ingest.page_images import discard_images
 from ingest.search import remove_from_index
 
 _BATCH = 100
+# SQLite has no queue for its lock: those who wait get it only if they find it free.
+_PAUSE_SECONDS = 0.03
 
 
 def delete_documents(project: Project, documents: DocumentQuerySet) -> int:
@@ -20,6 +24,19 @@ def delete_documents(project: Project, documents: DocumentQuerySet) -> int:
         _delete(project, ids[start : start + _BATCH])
     match_table(project)
     return len(ids)
+
+
+def empty_project(project: Project) -> None:
+    """Before it is deleted. In batches, so that people in other projects can go on saving."""
+    while True:
+        with transaction.atomic():
+            lock_documents_of(project)
+            documents = list(project.documents.select_related("reading").order_by("pk")[:_BATCH])
+            if not documents:
+                return
+            remove_from_index([document.reading for document in documents if document.reading])
+            Document.objects.filter(pk__in=[document.pk for document in documents]).delete()
+        time.sleep(_PAUSE_SECONDS)
 
 
 @transaction.atomic

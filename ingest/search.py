@@ -6,17 +6,15 @@ Entries are keyed by reading. Readings never change and their ids are never reus
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
-from annexa.models import Project
-from ingest.models import Document, DocumentQuerySet, StoredReading
+from ingest.models import DocumentQuerySet, StoredReading
 from ingest.search_terms import Phrase, parse_query, searchable_text
 
 # PostgreSQL refuses a tsvector of over a megabyte.
 _MOST_DISTINCT_BYTES = 900_000
-_BATCH = 200
 
 
 def create_index(apps: Any, schema_editor: Any) -> None:
@@ -62,17 +60,6 @@ def remove_from_index(readings: Sequence[StoredReading]) -> None:
             )
         else:
             cursor.execute("DELETE FROM ingest_search WHERE rowid = ANY(%s)", [[stored.pk for stored in readings]])
-
-
-def forget_project(project: Project) -> None:
-    """Take a project that is about to be deleted out of the index."""
-    indexed = project.documents.exclude(reading=None)
-    while documents := list(indexed.select_related("reading")[:_BATCH]):
-        with transaction.atomic():
-            remove_from_index([document.reading for document in documents if document.reading])
-            Document.objects.filter(pk__in=[document.pk for document in documents]).update(
-                reading=None, state=Document.State.REFUSED, refusal="The project is being deleted."
-            )
 
 
 def containing(documents: DocumentQuerySet, query: str) -> DocumentQuerySet:

@@ -88,7 +88,7 @@ def next_step(counts: Counts) -> Step:
         return Step("read", "Reading the filings", "Labeling can start once the first are read.", "annexa ingest PATH")
     if counts.unclustered == counts.documents:
         return Step("cluster", "Clustering the filings", "They are grouped by template and author.", "annexa cluster")
-    if counts.finished and not counts.propagated_to and counts.finished < counts.documents:
+    if counts.finished and not counts.propagation_has_run and counts.finished < counts.documents:
         reason = "The finished documents label the others. Meanwhile, each further one that you label adds to them."
         return Step("propagate", "Labels are on their way", reason, "annexa propagate", "label-next", "Label the next")
     if counts.finished < counts.documents and (not counts.finished or counts.next_gain >= LEAST_WORTHWHILE_GAIN):

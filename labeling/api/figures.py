@@ -12,11 +12,11 @@ from annexa.models import Role
 from labeling.overview.counts import Counts, count_project
 from labeling.workflow import next_step
 
-_NUMBERS: dict[type, type[serializers.Field]] = {int: serializers.IntegerField, float: serializers.FloatField}
+_FIELDS = {int: serializers.IntegerField, float: serializers.FloatField, bool: serializers.BooleanField}
 
 
 class StatusSerializer(serializers.Serializer):
-    counts = inline_serializer("Counts", {name: _NUMBERS[kind]() for name, kind in get_type_hints(Counts).items()})
+    counts = inline_serializer("Counts", {name: _FIELDS[kind]() for name, kind in get_type_hints(Counts).items()})
     next_step = serializers.CharField()
 
 

@@ -24,7 +24,7 @@ class Counts:
     labels: int
     propagated: int
     suggested: int
-    propagated_to: int
+    propagation_has_run: bool
     coverage: float
     next_gain: float
 
@@ -47,10 +47,11 @@ def count_project(project: Project) -> Counts:
         entity_types=len(types),
         queued=project.queue_entries.count(),
         finished=canonical.filter(state=Annotation.State.FINISHED).count(),
-        labels=Label.objects.filter(entity_type__in=types, annotation__purpose=Annotation.Purpose.CANONICAL).count(),
-        propagated=proposals.filter(suggestion=False).count(),
-        suggested=proposals.filter(suggestion=True).count(),
-        propagated_to=Propagation.objects.filter(document__project=project).count(),
+        labels=Label.objects.filter(annotation__in=canonical).count(),
+        # SQLite uses the index for IN, but not for a bare boolean column.
+        propagated=proposals.filter(suggestion__in=[False]).count(),
+        suggested=proposals.filter(suggestion__in=[True]).count(),
+        propagation_has_run=Propagation.objects.filter(document__project=project).exists(),
         coverage=ahead[0] if ahead else 0.0,
         next_gain=ahead[-1] - ahead[0] if ahead else 1.0,
     )

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from ingest.packing import pack_filing
 from ingest.reading import Page, Reading, Token
-from ingest.search import containing, forget_project
+from ingest.removal import empty_project
+from ingest.search import containing
 from ingest.search_terms import first_hit, parse_query, searchable_text
 from ingest.store import store_revision
 from tests.samples import add_document, make_filing
@@ -66,7 +67,7 @@ def test_a_hyphenated_word_is_found_whole():
 def test_the_index_follows_new_readings_and_forgets_a_project(project, names_with):
     store_revision(project.documents.get(name="de"), pack_filing(make_filing("Bonn")))
     assert (names_with("köln"), names_with("bonn")) == ([], ["de"])
-    forget_project(project)
+    empty_project(project)
     sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         condition = "ingest_search MATCH 'koln OR bonn'" if sqlite else "terms @@ 'koln | bonn'::tsquery"
