@@ -19,7 +19,7 @@ from ingest.demo.register import Register
 from ingest.readers.pool import usable_cores
 
 PAGES = 24
-FILE_COUNTS = (300, 3000)
+FILE_COUNTS = (300, 2000)
 
 
 def at_300_dpi(page: pypdfium2.PdfPage) -> Image.Image:
@@ -27,7 +27,8 @@ def at_300_dpi(page: pypdfium2.PdfPage) -> Image.Image:
 
 
 def write_scan(path: Path) -> None:
-    register, images = Register(200, scans=0), []
+    register = Register(200, scans=0)
+    images: list[Image.Image] = []
     for number in range(200):
         invented = InventedFiling(register, number)
         if invented.filing().language == "fr" and len(images) < PAGES:

@@ -28,7 +28,7 @@ class Ink:
     def marks(self) -> NDArray[np.float32]:
         """The box of each connected mark, in pixels."""
         # Most rows are empty, and one of them is enough to keep two lines apart.
-        inked = self.mask.any(axis=1)
+        inked = self.mask.max(axis=1)
         rows = np.flatnonzero(inked | np.append(True, inked[:-1])).tolist()
         labels, _ = ndimage.label(self.mask[rows], np.ones((3, 3)))
         found = [(x.start, rows[y.start], x.stop, rows[y.stop - 1] + 1) for y, x in ndimage.find_objects(labels)]

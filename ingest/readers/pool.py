@@ -21,7 +21,7 @@ __all__ = ["Again", "Outcome", "Task", "read_files"]
 # For one step: a page of OCR, or a few dozen digital ones.
 PATIENCE_SECONDS = 180
 # Files in hand for each process: enough to keep it busy while the caller stores results.
-_FILES_AHEAD = 6
+_FILES_AHEAD = 12
 
 
 @dataclass(frozen=True)
