@@ -21,6 +21,7 @@ def main(home: Path) -> None:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
+    import annexa.wsgi  # noqa: F401  (loads and freezes what a server does)
     from annexa.models import Project
 
     project = Project.objects.get(name="default")
