@@ -35,6 +35,8 @@ class Kind(IntEnum):
     LINE = 9
     RUNNING_TEXT = 10
     COVER = 11
+    # Never compared. A scan has one of these for each percent of its words that OCR doubted.
+    DOUBT = 12
 
 
 KIND_NAMES = {
@@ -53,8 +55,8 @@ KIND_NAMES = {
 }
 WEIGHTS = np.ones(len(Kind))
 WEIGHTS[[Kind.ENUMERATOR, Kind.HEADING, Kind.SHORT_LINE, Kind.SENTENCE]] = 4, 2, 2, 0.5
-WEIGHTS[[Kind.RUNNING_TEXT, Kind.COVER]] = 2
-_LOOK_START, _LOOK_END = Kind.POSITION << KIND_SHIFT, Kind.LINE << KIND_SHIFT
+WEIGHTS[[Kind.RUNNING_TEXT, Kind.COVER, Kind.DOUBT]] = 2, 2, 0
+_LOOK_START, _LOOK_END, _DOUBT_START = (kind << KIND_SHIFT for kind in (Kind.POSITION, Kind.LINE, Kind.DOUBT))
 
 # Raise this with any change to what is extracted: stored features of another format are then made again.
 FORMAT = 2
@@ -65,6 +67,8 @@ _SHORT_LINE_TOKENS = 8
 _OPENING_WORDS = 5
 _LEAST_LETTERS = 4
 COVER_TOKENS = 60
+_DOUBTFUL_BELOW = 60
+_MOST_DOUBTS = 10
 # 5 pixels at 300 dpi, in points.
 _TOLERANCE = 1.2
 # OCR confuses these letters, so they are not told apart.
@@ -72,7 +76,11 @@ _LOOK_ALIKES = bytes.maketrans(b"ljc", b"iie")
 
 
 def is_look(ids: FeatureIds) -> NDArray[np.bool_]:
-    return (ids >= _LOOK_START) & (ids < _LOOK_END)
+    return (ids >= _LOOK_START) & (ids < _LOOK_END) | is_doubt(ids)
+
+
+def is_doubt(ids: FeatureIds) -> NDArray[np.bool_]:
+    return ids >= _DOUBT_START
 
 
 def is_font(ids: FeatureIds) -> NDArray[np.bool_]:
@@ -96,7 +104,10 @@ class Features(NamedTuple):
         _, scanned, look_start, look_end, count = _HEAD.unpack_from(packed)
         ids = np.frombuffer(packed, "<u4", count, _HEAD.size)
         outline = str(packed[_HEAD.size + ids.nbytes :], "utf-8")
-        return cls(ids[:look_end], ids[look_start:], look_start, scanned, outline)
+        template, author = ids[:look_end], ids[look_start:]
+        if scanned:
+            template, author = np.concatenate([template, ids[is_doubt(ids)]]), author[~is_doubt(author)]
+        return cls(template, author, look_start, scanned, outline)
 
 
 def is_current(packed: bytes | memoryview) -> bool:
@@ -105,11 +116,14 @@ def is_current(packed: bytes | memoryview) -> bool:
 
 def pack_features(filing: Filing) -> bytes:
     ids = np.array(sorted({feature_id(kind, value) for kind, value, _, _ in _findings(filing)}), "<u4")
-    pages = [page for page, kind in zip(filing.reading.pages, filing.page_kinds, strict=True) if kind == PageKind.ANNEX]
-    scanned = 2 * sum(page.source == "ocr" for page in pages) > len(pages)
     titles = (filing.reading.text(heading.title_start, heading.end) for heading in filing.headings[:_OUTLINE_HEADINGS])
-    head = _HEAD.pack(FORMAT, scanned, *np.searchsorted(ids, [_LOOK_START, _LOOK_END]), len(ids))
+    head = _HEAD.pack(FORMAT, _is_scanned(filing), *np.searchsorted(ids, [_LOOK_START, _LOOK_END]), len(ids))
     return head + ids.tobytes() + " · ".join(titles)[:_OUTLINE_LENGTH].encode()
+
+
+def _is_scanned(filing: Filing) -> bool:
+    pages = [page for page, kind in zip(filing.reading.pages, filing.page_kinds, strict=True) if kind == PageKind.ANNEX]
+    return 2 * sum(page.source == "ocr" for page in pages) > len(pages)
 
 
 def features_of(filing: Filing) -> Features:
@@ -157,6 +171,9 @@ def _findings(filing: Filing) -> Iterator[Finding]:
     yield from _sentences(filing, bare)
     yield from _positions(filing, lines)
     yield from _fonts(filing, lines)
+    if _is_scanned(filing):
+        percent = round(100 * np.mean(reading.confidence[filing.in_annex] < _DOUBTFUL_BELOW))
+        yield from ((Kind.DOUBT, f"doubt {step}", 0, 0) for step in range(min(percent, _MOST_DOUBTS)))
 
 
 def _headings(filing: Filing, bare: list[str]) -> Iterator[Finding]:

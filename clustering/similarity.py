@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from clustering.features import KIND_SHIFT, WEIGHTS, FeatureIds, is_font, is_look
+from clustering.features import KIND_SHIFT, WEIGHTS, FeatureIds, is_doubt, is_font, is_look
 
 Indices = NDArray[np.intp]
 Numbers = NDArray[np.floating[Any]]
@@ -25,8 +25,10 @@ _MOST_NEIGHBOURS = 5
 _LOOK_BONUS = 0.25
 _LOOKS_ALIKE = (0.15, 0.45)
 _LEAST_WORDING = 0.3
-# Scans, known by having no fonts, gain at least this much: OCR spoils some wording, and most of the look.
-_SCAN_BONUS = 0.12
+# Scans, known by having no fonts, gain too: OCR spoils some wording, and most of the look.
+# The gain runs from the first to the second as the two sides' percentages of doubtful words add up.
+_SCAN_BONUS = (0.06, 0.3)
+_DOUBTS = (0, 10)
 
 
 def mean_size(one: Numbers, other: Numbers) -> Numbers:
@@ -75,6 +77,21 @@ class Pairs(NamedTuple):
         return ordered.where(rank < count)
 
 
+def _numbered(keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:
+    """What `np.unique` gives with its inverse. Sorting keys that carry their places beats its argsort several times."""
+    place_bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + place_bits > 64:
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        return distinct, inverse.astype(np.int32)
+    packed = keys.astype(np.uint64) << place_bits | np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    ordered, is_first = packed >> place_bits, np.ones(len(keys), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    numbers = np.empty(len(keys), np.int32)
+    numbers[(packed & (1 << place_bits) - 1).view(np.int64)] = np.cumsum(is_first, dtype=np.int32) - 1
+    return ordered[is_first], numbers
+
+
 @dataclass(frozen=True, eq=False)
 class Profiles:
     """Many groups, a row each, over one set of columns."""
@@ -91,13 +108,13 @@ class Profiles:
         keys = np.concatenate([np.empty(0, np.uint32), *features])
         if scopes is not None:
             keys = keys | np.repeat(np.array(scopes, np.uint64) << np.uint64(32), lengths)
-        distinct, columns = np.unique(keys, return_inverse=True)
+        distinct, columns = _numbered(keys)
         starts = np.cumsum([0, *lengths], dtype=np.int32)
         counts, documents = np.ones(len(keys)), np.ones(len(groups), np.intp)
         for row, group in enumerate(groups):
             if isinstance(group, Profile):
                 counts[starts[row] : starts[row + 1]], documents[row] = group.counts, group.documents
-        matrix = sparse.csr_array((counts, columns.astype(np.int32), starts), shape=(len(groups), len(distinct)))
+        matrix = sparse.csr_array((counts, columns, starts), shape=(len(groups), len(distinct)))
         return cls(matrix, documents, distinct.astype(np.uint32))
 
     def __len__(self) -> int:
@@ -220,10 +237,13 @@ def neighbours(groups: Profiles, rows: Indices, least: float, measure: Measure =
 
 def template_neighbours(groups: Profiles, rows: Indices, least: float) -> Pairs:
     """Wording decides. One program's filings vary more in it than two firms' copies of a model, so the look helps."""
-    pairs = neighbours(groups.without_look, rows, max(least - _LOOK_BONUS, _LEAST_WORDING), smaller_size)
+    doubts = groups.look.only(is_doubt).confidence.sum(axis=1)
+    greatest_bonus = max(_LOOK_BONUS, float(np.interp(2 * doubts.max(), _DOUBTS, _SCAN_BONUS)))
+    pairs = neighbours(groups.without_look, rows, max(least - greatest_bonus, _LEAST_WORDING), smaller_size)
     looks = groups.look.take(pairs.rows).row_by_row(groups.look.take(pairs.columns), smaller_size)
     scanned = np.diff(groups.look.only(is_font).counts.indptr) == 0
-    allowance = _SCAN_BONUS * (scanned[pairs.rows] | scanned[pairs.columns])
+    allowance = np.interp(doubts[pairs.rows] + doubts[pairs.columns], _DOUBTS, _SCAN_BONUS)
+    allowance *= scanned[pairs.rows] | scanned[pairs.columns]
     bonus = np.maximum(np.interp(looks, _LOOKS_ALIKE, (0, _LOOK_BONUS)), allowance)
     pairs = pairs._replace(similarity=pairs.similarity + bonus)
     return pairs.where(pairs.similarity >= least)

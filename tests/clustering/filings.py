@@ -37,12 +37,14 @@ def filing_of(template, author=0, company="Acme", value=1):
     return replace(filing, reading=Reading.from_tokens(filing.reading.pages, tokens))
 
 
-def as_scan(filing):
+def as_scan(filing, doubted=0):
+    """`doubted` is the number of words in each hundred of which OCR was unsure."""
     pages = [replace(page, source="ocr") for page in filing.reading.pages]
     tokens = [
         token._replace(
             text=token.text[:-1] + "x" if index % 40 == 7 else token.text,
             font="",
+            confidence=30 if index % 100 < doubted else 95,
             box=tuple(edge + 0.011 for edge in token.box),
         )
         for index, token in enumerate(filing.reading.tokens())

@@ -57,6 +57,15 @@ def test_a_scan_joins_its_digital_siblings_author():
     assert places([as_scan(filing_of("a", 1)), filing_of("a", 0), filing_of("a", 1)]) == [(0, 0), (0, 1), (0, 0)]
 
 
+def test_the_worse_two_scans_read_the_less_wording_they_need_to_share():
+    def templates(one, other, doubted):
+        return [place[0] for place in places([as_scan(filing_of(one), doubted), as_scan(filing_of(other, 1), doubted)])]
+
+    assert templates("ABCDEFGHIJ", "ABCDEklmno", doubted=0) == [0, 1]
+    assert templates("ABCDEFGHIJ", "ABCDEklmno", doubted=6) == [0, 0]
+    assert templates("ABCDEFGHIJ", "ABijklmnop", doubted=50) == [0, 1]
+
+
 def test_a_templates_short_form_joins_its_long_one_and_a_near_miss_does_not():
     found = places([filing_of("ABCDEFGHIJKLMNOP"), filing_of("ABCDEFGHIqrstuvw", author=1)])
     assert found == [(0, 0), (1, 0)]

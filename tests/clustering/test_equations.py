@@ -60,6 +60,13 @@ def confidences(profiles, row):
     return dict(zip(ids.tolist(), (counts / size).tolist(), strict=True))
 
 
+@given(st.lists(st.tuples(documents, st.sampled_from([0, 1, 2**31]))))
+def test_rows_keep_their_features_and_share_them_only_within_a_scope(scoped):
+    rows = Profiles.of([np.array(sorted(ids), np.uint32) for ids, _ in scoped], [scope for _, scope in scoped])
+    assert [set(rows.profile(row).ids.tolist()) for row in range(len(rows))] == [ids for ids, _ in scoped]
+    assert len(rows.ids) == len({(id_, scope) for ids, scope in scoped for id_ in ids})
+
+
 @given(st.lists(groups, min_size=1, max_size=3))
 def test_sigma_tau_and_cleaning(some_groups):
     profiles = profiles_of(some_groups)

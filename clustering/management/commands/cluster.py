@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser, BooleanOptionalAction
 from dataclasses import asdict, replace
 from typing import Any
@@ -29,6 +30,9 @@ class Command(ProjectCommand):
     def run_on(self, project: Project, progress: Progress, options: dict[str, Any]) -> Outcome:
         from clustering.runs import cluster_project
 
+        # A run makes tuples by the hundred thousand and no cycles. Collecting took a fifth of an append.
+        gc.freeze()
+        gc.set_threshold(100_000)
         settings = project.settings_for(ClusteringSettings)
         if given := {name: options[name] for name in asdict(settings) if options[name] is not None}:
             project.store_settings(replace(settings, **given))
