@@ -1,13 +1,13 @@
 """Follows each company from filing to filing, and notes where its author or its template changed."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple, TextIO
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from annexa.models import Project
 from annexa.progress import Progress, silent
@@ -18,6 +18,7 @@ from ingest.models import Document
 
 TEMPLATE, AUTHOR = "template", "author"
 CHANGED = Q(template_changes__gt=0) | Q(author_changes__gt=0)
+_MOST_TRACED_SINGLY = 5000
 _COMPANY_FIELDS = (
     *("number", "name", "filings", "clustered", "first_year", "last_year"),
     *("latest", "template_changes", "author_changes"),
@@ -74,23 +75,35 @@ def _in_sum(history: Sequence[Filed]) -> tuple:
     return history[0].company_id, name, *figures, kinds.count(TEMPLATE), kinds.count(AUTHOR)
 
 
+@transaction.atomic
 def trace_companies(project: Project, progress: Progress = silent) -> None:
-    version = Clustering.objects.get_or_create(project=project)[0].version
-    present = {row[0]: row for row in map(_in_sum, histories(project.documents.all()))}
-    stored = {row[0]: row for row in project.companies.values_list(*_COMPANY_FIELDS)}
-    with transaction.atomic():
-        Clustering.objects.filter(project=project).update(traced=version)
-        for batch in in_batches(stored.keys() - present.keys()):
-            project.companies.filter(number__in=batch).delete()
-        changed = ((project.pk, *row) for number, row in present.items() if row != stored.get(number))
-        insert_rows(Company, ["project", *_COMPANY_FIELDS], changed, key=2)
+    Clustering.objects.select_for_update().get_or_create(project=project)
+    _store(project, project.documents.all(), project.companies.all())
 
 
-def companies_of(project: Project) -> QuerySet[Company]:
-    """Traced when first asked for after a change, so that neither runs nor decisions wait for it."""
-    if not Clustering.objects.filter(project=project, traced=F("version")).exists():
+def trace_companies_of(project: Project, document_ids: Collection[int]) -> None:
+    """Those of some documents that have moved. Use it under `lock_clustering`."""
+    if len(document_ids) > _MOST_TRACED_SINGLY:
         trace_companies(project)
-    return project.companies.all()
+        return
+    numbers = set(Document.objects.filter(pk__in=document_ids).values_list("company_id", flat=True))
+    _store(project, project.documents.filter(company_id__in=numbers), project.companies.filter(number__in=numbers))
+
+
+def trace_lost_filings(project: Project) -> None:
+    """A filing that was deleted, or that now names another company, shows only in a total that is too large."""
+    counted = project.companies.aggregate(total=Sum("filings", default=0))["total"]
+    if counted != project.documents.read().exclude(company_id="").count():
+        trace_companies(project)
+
+
+def _store(project: Project, documents: QuerySet[Document], companies: QuerySet[Company]) -> None:
+    present = {row[0]: row for row in map(_in_sum, histories(documents))}
+    stored = {row[0]: row for row in companies.values_list(*_COMPANY_FIELDS)}
+    for batch in in_batches(stored.keys() - present.keys()):
+        project.companies.filter(number__in=batch).delete()
+    changed = ((project.pk, *row) for number, row in present.items() if row != stored.get(number))
+    insert_rows(Company, ["project", *_COMPANY_FIELDS], changed, key=2)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ class Deciding:
 
     def group(self, level: str, seen: Seen) -> Any:
         group = groups_in(self.project, level).filter(pk=seen.id).first()
+        if group is not None and not group.placements.exists():
+            raise Conflict(f"The documents of {group} have been deleted, so your decision was not applied.")
         if group is not None and seen.revision in (None, group.revision):
             return group
         if group is None and not self.project.retired_groups.filter(level=level, former_id=seen.id).exists():

@@ -24,8 +24,6 @@ class Clustering(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="clustering")
     # Goes up with every run and decision, so that work done outside the lock can tell that it is out of date.
     version = models.PositiveIntegerField(default=0)
-    # The version that the project's `Company` rows describe.
-    traced = models.PositiveIntegerField(null=True, blank=True)
     # Stored, so that whichever run comes next completes a rebuild that was cut short.
     rebuild_due = models.BooleanField(default=False)
     # The settings of the last rebuild.

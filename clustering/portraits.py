@@ -45,8 +45,9 @@ class Portrait:
         else:
             self._rows = Profiles.of([features[pk].author for pk in self.documents])
         labels = np.zeros(len(self.documents), np.intp)
-        self._whole = self._rows.summed(labels)
-        profile = self._whole.cleaned()
+        # A group whose documents have been deleted stays, empty, until the next run.
+        self._shares = self._rows.counts.sum(axis=0) / max(len(self.documents), 1)
+        profile = self._rows.summed(labels).cleaned()
         self._kept = profile.confidence.indices
         self.similarity = dict(zip(self.documents, self._rows.likeness_to(profile, labels).tolist(), strict=True))
 
@@ -60,7 +61,7 @@ class Portrait:
     def likeness_of(self, document: int) -> Likeness:
         has = np.zeros(len(self._rows.ids), bool)
         has[self._rows.take(np.array([self.documents.index(document)])).counts.indices] = True
-        usual = self._whole.confidence.toarray()[0] > 0.5
+        usual = self._shares > 0.5
         chosen = (has & usual, ~has & usual, has & ~usual)
         return Likeness(self.similarity[document], *(self._traits(np.flatnonzero(each)) for each in chosen))
 
@@ -68,7 +69,7 @@ class Portrait:
         """A few documents that between them show most of these features."""
         wanted = np.zeros(len(self._rows.ids))
         wanted[columns] = [id_ not in self._texts for id_ in self._rows.ids[columns].tolist()]
-        wanted *= self._whole.confidence.toarray()[0]
+        wanted *= self._shares
         for _ in range(_MOST_READINGS):
             if not wanted.any():
                 return
@@ -81,7 +82,7 @@ class Portrait:
         texts = self._texts
         for _, filing in with_filings(Document.objects.filter(pk__in=list(self._witnesses(columns))).order_by("pk")):
             texts |= describe_features(filing) | texts
-        ids, shares = self._rows.ids[columns].tolist(), self._whole.confidence.toarray()[0, columns].tolist()
+        ids, shares = self._rows.ids[columns].tolist(), self._shares[columns].tolist()
         described = [
             (Kind(id_ >> KIND_SHIFT), texts[id_], share) for id_, share in zip(ids, shares, strict=True) if id_ in texts
         ]

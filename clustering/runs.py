@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annexa.models import Project
 from annexa.progress import Progress
+from clustering.companies import trace_lost_filings
 from clustering.corrections import Partition, follow
 from clustering.finding import Arrival, Finding, arrivals_among, reason_to_set_aside
 from clustering.models import Clustering, FoundProfile, Level, Placement
@@ -31,6 +32,7 @@ def cluster_project(project: Project, progress: Progress, rebuild: bool = False)
         pass
     progress(0, 1, "Describing the clusters")
     summarise_clusters(project, run.features)
+    trace_lost_filings(project)
     return counts_of(project)
 
 

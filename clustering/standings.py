@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from annexa.models import Project
+from clustering.companies import trace_companies_of
 from clustering.corrections import Partition, members_of
 from clustering.identity import keep_ids
 from clustering.models import GROUP_MODELS, Cluster, Clustering, Level, NearPair, Placement, RetiredGroup, Subcluster
@@ -76,7 +77,7 @@ class Regrouping:
         cluster_of = self._store_groups(Level.CLUSTER, clusters, reread, confirmed[Level.CLUSTER], {})
         author_of = self._store_groups(Level.SUBCLUSTER, subclusters, reread, confirmed[Level.SUBCLUSTER], cluster_of)
         rows = ((pk, cluster_of.get(pk), author_of.get(pk), *standing[2:]) for pk, standing in after.items())
-        changed_rows = (row for row in rows if row[1:] != self.before.get(row[0]))
+        changed_rows = [row for row in rows if row[1:] != self.before.get(row[0])]
         insert_rows(Placement, ["document", *Standing._fields], changed_rows, key=1)
         for batch in in_batches(self.before.keys() - after.keys()):
             Placement.objects.filter(pk__in=batch).delete()
@@ -85,6 +86,7 @@ class Regrouping:
                 GROUP_MODELS[level].objects.filter(pk__in=batch).delete()
                 NearPair.objects.filter(level=level, left__in=batch).delete()
                 NearPair.objects.filter(level=level, right__in=batch).delete()
+        trace_companies_of(self.project, [row[0] for row in changed_rows])
 
         parent_of = {author: cluster_of[pk] for pk, author in author_of.items()}
         authors = Counter(parent_of.values())

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from annexa.access import get_project
 from annexa.models import Role
-from clustering.companies import CHANGED, changes_in, companies_of, histories, loyalty_of, write_changes
+from clustering.companies import CHANGED, changes_in, histories, loyalty_of, write_changes
 from clustering.forms import ListForm
 from clustering.models import Subcluster
 from clustering.views.downloads import csv_download
@@ -21,7 +21,7 @@ _MOST_THUMBNAILS = 30
 @require_safe
 def companies(request: HttpRequest, project_id: int, only_changes: bool = False) -> HttpResponse:
     project = get_project(request, project_id)
-    wanted, everyone = ListForm.values(request.GET)["q"], companies_of(project)
+    wanted, everyone = ListForm.values(request.GET)["q"], project.companies.all()
     found = everyone.filter(Q(name__icontains=wanted) | Q(number__icontains=wanted)) if wanted else everyone
     found = found.filter(CHANGED) if only_changes else found
     page = Paginator(found.order_by("name", "pk"), ROWS_A_PAGE).get_page(request.GET.get("page"))

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annexa.progress import silent
 from clustering import decisions
-from clustering.companies import companies_of, loyalty_of, trace_companies
+from clustering.companies import loyalty_of, trace_companies
 from clustering.models import Level
 from tests.clustering.filings import add, cluster, filing_of, group_of, grouping, ids, seen
 from tests.samples import add_document, run_jobs
@@ -176,9 +176,38 @@ def test_a_companys_changes_of_author_and_template_are_marked_and_exported(regis
 
 
 def test_the_report_follows_decisions_and_new_metadata(register):
-    assert loyalty_of(companies_of(register)).author_changes == 1
+    assert loyalty_of(register.companies.all()).author_changes == 1
     decisions.merge(register, None, Level.SUBCLUSTER, *(seen(register, name, "subcluster") for name in ("a3", "a4")))
-    assert loyalty_of(companies_of(register)).author_changes == 0
+    assert loyalty_of(register.companies.all()).author_changes == 0
     register.documents.filter(name="z1").update(company_id="B3")
     trace_companies(register, silent)
-    assert loyalty_of(companies_of(register)).changed == 0
+    assert loyalty_of(register.companies.all()).changed == 0
+
+
+def test_the_report_follows_new_and_deleted_filings_even_those_set_aside(register):
+    def filings():
+        cluster(register)
+        return dict(register.companies.values_list("number", "filings"))
+
+    before = filings()
+    add(register, "a9", company_id="B1", year=2030)
+    aside = add_document(register, "note", "Néant", company_id="B9", year=2030)
+    assert filings() == before | {"B1": before["B1"] + 1, "B9": 1}
+    aside.delete()
+    assert filings() == before | {"B1": before["B1"] + 1}
+    register.documents.filter(name="a9").delete()
+    add(register, "b9", company_id="B8", year=2030)
+    assert filings() == before | {"B8": 1}
+
+
+def test_a_cluster_whose_documents_were_just_deleted_breaks_no_page_or_decision(clustered, get, post):
+    emptied, author, other = seen(clustered, "b1"), seen(clustered, "b1", "subcluster"), seen(clustered, "a1")
+    clustered.documents.filter(name__in=["b1", "b2"]).delete()
+    pages = [("clusters",), ("cluster", emptied.id), ("author", author.id), ("merge-review",), ("author-changes",)]
+    assert [get(*page).status_code for page in pages] == [200] * len(pages)
+    for action in ("confirm", "keep_apart", "merge"):
+        answer = post("cluster-decide", action=action, level="cluster", first=emptied.id, second=other.id)
+        assert answer.status_code == 409
+    cluster(clustered)
+    assert grouping(clustered) == "a1 a2 a3 | c1 | z1 z2"
+    assert sorted(clustered.clusters.values_list("size", flat=True)) == [1, 2, 3]
