@@ -86,18 +86,24 @@ def decisions_placing(project: Project, document: int) -> list[Decision]:
     return list(decisions.filter(pk__in=naming).select_related("made_by").defer("groups"))
 
 
+def split_clusters(project: Project) -> set[frozenset[int]]:
+    """The pairs of clusters that a reviewer has split from one another."""
+    pairs = held_apart(project, Level.CLUSTER, None, [Kind.SPLIT])
+    return {pair for pair in pairs if len(pair) == 2}
+
+
 def held_apart(
-    project: Project, level: str, documents: Collection[int], kinds: Collection[str]
+    project: Project, level: str, documents: Collection[int] | None, kinds: Collection[str]
 ) -> dict[frozenset, int]:
-    """The pairs of groups that decisions of these kinds have parted, where one holds some of the documents.
+    """The pairs of groups that decisions of these kinds have parted, where one holds some of the documents, if given.
 
     Gives the id of the latest such decision for each pair.
     """
-    wanted = set(documents)
+    wanted = set(documents or ())
     partings = [
         (pk, groups[:2])
         for pk, groups in in_force(project, level).filter(kind__in=kinds).values_list("pk", "groups")
-        if not (wanted.isdisjoint(groups[0]) and wanted.isdisjoint(groups[1]))
+        if documents is None or not (wanted.isdisjoint(groups[0]) and wanted.isdisjoint(groups[1]))
     ]
     group_of = groups_of({document for _, sides in partings for side in sides for document in side}, level)
     return {

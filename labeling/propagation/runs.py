@@ -1,15 +1,16 @@
 """The two runs: over one cluster, at once, and over the whole project."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, permutations
 
 from django.db.models import Count
 
 from annexa.models import Project
 from annexa.progress import Progress
 from clustering.rows import in_batches
+from clustering.rules import split_clusters
 from labeling import workflow
 from labeling.lookup import passage_flags
 from labeling.models import Proposal, SlotConflict
@@ -68,15 +69,27 @@ def _label(
     teachers = list(holdings.cases(sources, teaching=True))
     others = holdings.cases(sample_for_vocabulary(targets, sources))
     propagator = Propagator(teachers, Vocabulary(case.filing for case in chain(teachers, others)), flags)
-    done = 0
+    done, disowned = 0, _disowned_sources(run.project, holdings, sources)
     # By id, which is how their rows lie in the database.
     for batch in holdings.batches(sorted(targets)):
         progress(done, len(targets), "Propagating labels")
         if batch:
-            run.store(batch, propagator.find([case for _, case in batch]))
+            run.store(batch, propagator.find([case for _, case in batch]), disowned)
         done += len(batch)
     progress(len(targets), len(targets), "Propagating labels")
     return propagator
+
+
+def _disowned_sources(project: Project, holdings: Holdings, sources: Sequence[Entry]) -> dict[int | None, set[int]]:
+    """For each cluster with no finished document of its own, the sources that a reviewer split it from."""
+    disowned: dict[int | None, set[int]] = defaultdict(set)
+    if pairs := split_clusters(project):
+        finished = {pk for pk, standing in holdings.standings().items() if standing.finished}
+        independent = {entry.cluster for entry in holdings.entries if entry.id in finished}
+        for cluster, other in chain.from_iterable(map(permutations, pairs)):
+            if cluster not in independent:
+                disowned[cluster].update(source.id for source in sources if source.cluster == other)
+    return disowned
 
 
 def _conflicts(project: Project, propagator: Propagator, finished: set[int]) -> list[SlotConflict]:

@@ -1,6 +1,6 @@
 """Writes a run's findings: each document whole, only where they changed, and never over a later run's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
 
@@ -13,7 +13,7 @@ from clustering.rows import insert_rows
 from ingest.models import Document
 from labeling.knowledge import dump_known
 from labeling.models import Propagation, PropagationClock, Proposal, SlotConflict, UnknownPassage
-from labeling.propagation.documents import Case, Findings
+from labeling.propagation.documents import Case, Findings, Origin
 from labeling.propagation.loading import Entry
 from labeling.propagation.settings import PropagationSettings
 
@@ -42,8 +42,14 @@ class Run:
         project.refresh_from_db(fields=["overrides"])
         self._threshold = project.settings_for(PropagationSettings).threshold
 
-    def store(self, batch: Sequence[tuple[Entry, Case]], findings: Sequence[Findings]) -> None:
-        rows = {entry.id: self._rows(entry, case, found) for (entry, case), found in zip(batch, findings, strict=True)}
+    def store(
+        self, batch: Sequence[tuple[Entry, Case]], findings: Sequence[Findings], disowned: Mapping[int | None, set[int]]
+    ) -> None:
+        """`disowned` has, by cluster, the sources whose labels may only be suggested there."""
+        rows = {
+            entry.id: self._rows(entry, case, found, disowned.get(entry.cluster, ()))
+            for (entry, case), found in zip(batch, findings, strict=True)
+        }
         with transaction.atomic():
             self._lock()
             current = dict(Document.objects.filter(pk__in=rows).values_list("pk", "reading"))
@@ -83,12 +89,18 @@ class Run:
         if clock is None or clock.last_completed > self.number:
             raise Superseded
 
-    def _rows(self, entry: Entry, case: Case, found: Findings) -> tuple[tuple[Any, ...], Rows, Rows]:
+    def _rows(
+        self, entry: Entry, case: Case, found: Findings, disowned: Collection[int]
+    ) -> tuple[tuple[Any, ...], Rows, Rows]:
+        def is_withdrawn(origin: Origin | None) -> bool:
+            return origin.document_id in disowned if origin else bool(disowned)
+
         text = case.filing.reading.text
         proposals = [
             (
                 *(entry.id, type_id, start, end, text(start, end)),
-                *(confidence, confidence < self._threshold, odd_shape, *(origin or (None, None, None))),
+                *(confidence, confidence < self._threshold or is_withdrawn(origin), odd_shape),
+                *(origin or (None, None, None)),
             )
             for type_id, start, end, confidence, odd_shape, origin in found.guesses
         ]
