@@ -75,6 +75,12 @@ class TokenRange(models.Model):
         return f"tokens {self.start} to {self.end}"
 
 
+def start_of_text(text: str | models.Expression | F = "text") -> models.Func:
+    """What the index on labels' text holds, since PostgreSQL cannot index a whole passage."""
+    # SQLite uses the index only if the numbers stand in the query, not among its parameters.
+    return models.Func(text, template="SUBSTR(%(expressions)s, 1, 64)", output_field=models.TextField())
+
+
 class Label(TokenRange):
     """A label that a person made, or a propagated one that a person accepted."""
 
@@ -94,6 +100,7 @@ class Label(TokenRange):
             *TokenRange.Meta.constraints,
             models.UniqueConstraint(fields=["annotation", "start", "entity_type"], name="labels_differ"),
         ]
+        indexes = [models.Index(start_of_text(), "entity_type", name="labels_by_text")]
 
 
 class Rejection(TokenRange):
