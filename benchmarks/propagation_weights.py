@@ -29,7 +29,7 @@ from labeling.propagation.model import Model, Survey
 from labeling.propagation.spans import Evidence, Spans, Weights, weigh
 from labeling.propagation.vocabulary import Vocabulary
 
-SOURCE_COUNTS = (1, 1, 2, 5, 10, 10, 15, 15, 30)
+SOURCE_COUNTS = (1, 1, 1, 1, 2, 3, 5, 10, 10, 15, 15, 30)
 TARGETS, STRANGERS, STRANGER_TOKENS = 70, 8, 1500
 LABELS_PER_SET = 900
 RIDGE = 3
@@ -44,6 +44,7 @@ AGAINST = (
     "mixed",
     "cuts",
     "lacks",
+    "loose",
     "outdone",
     "echo_as",
 )

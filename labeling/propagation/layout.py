@@ -138,7 +138,8 @@ class Layout:
         follows = next_page | ((drop > 0) & (drop < 2 * self._height) & (self.column[before] == 0))
         no_room = self._right[before] + (self.x1 - self.x0)[first] + 0.04 > margin
         is_prose = (self._right - self._left)[before] > 0.4
-        wraps = follows & no_room & is_prose & (self.style[first] == self.style[first - 1])
+        unfinished = next_page & (self.kind[first - 1] != Kind.MARK)
+        wraps = follows & (no_room | unfinished) & is_prose & (self.style[first] == self.style[first - 1])
         self.gap[first] = np.where(self.row == self.row[before], Gap.CELL, np.where(wraps, Gap.SPACE, Gap.LINE))
         self.gap[self.opens] = Gap.LINE
         self.gap_after = np.append(self.gap[1:], np.int8(Gap.LINE))

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from labeling.propagation.agreement import Habits
-from labeling.propagation.arrays import Floats, Ints, group_max, mix, numbered, pick, ranks, sigmoid
+from labeling.propagation.arrays import Flags, Floats, Ints, group_max, mix, numbered, pick, ranks, sigmoid
 from labeling.propagation.context import Context, find_wording
 from labeling.propagation.coverage import Coverage, Covered
 from labeling.propagation.kinship import Kin, Kinship
-from labeling.propagation.layout import Layout, Period
+from labeling.propagation.layout import Gap, Layout, Period
 from labeling.propagation.lessons import Lessons
 from labeling.propagation.precedents import Precedents
 from labeling.propagation.questions import Cues
 from labeling.propagation.spans import Calibration, Evidence, Spans, Weights, value_keys, weigh
 from labeling.propagation.tagger import Tagger
+from labeling.propagation.vocabulary import Kind
 from labeling.propagation.votes import Votes
 from labeling.propagation.weights import FIRST_LOOK
 
@@ -87,7 +88,15 @@ class Model:
         among_best = (ranks(field, score[rows]) < KEPT_PER_TYPE) & (chance > LEAST_CHANCE / 30)
         spans = spans.take(rows[(chance > LEAST_CHANCE) | among_best])
         likeness, precedent = self._precedents.find(context, survey.kin, spans)
-        return Shortlist(spans.adding(likeness | self._cues.ask(context, spans.start, spans.type)), precedent)
+        cues = self._cues.ask(context, spans.start, spans.type)
+        return Shortlist(spans.adding(likeness | cues | self._loose_end(survey, spans)), precedent)
+
+    def _loose_end(self, survey: Survey, spans: Spans) -> Evidence:
+        """Whether words run on after a span as in no source: the value may be longer than the few seen so far."""
+        layout = survey.context.layout
+        new = np.append((layout.kind != Kind.MARK) & ~survey.covered.seen.any(axis=1), False)
+        runs_on = new[spans.end] & (layout.gap_after[spans.end - 1] < Gap.CELL)
+        return {"loose_end": runs_on / np.sqrt(self._habits.documents[spans.type])}
 
     def in_document(self, survey: Survey, spans: Spans, weights: Weights) -> Evidence:
         return self._habits.ask(survey.context.layout, survey.kin, spans, weigh(spans.evidence, weights))
@@ -98,6 +107,7 @@ class Model:
         score = weigh(self.in_document(survey, spans, calibration.second_look), calibration.in_document)
         chance = calibration.reliability * sigmoid(score)
         chance = self._votes.limit(survey.context, survey.kin, spans, chance)
+        chance[_cut_short(spans) & (self._habits.documents[spans.type] < FEW_DOCUMENTS)] *= ADRIFT
         trust = self._trust(survey, found)
         value = numbered(value_keys(survey.context.layout, spans.start, spans.end, spans.type))
         anchored_elsewhere = group_max(value, chance * trust, len(spans))[value] >= SURE_ECHO
@@ -116,3 +126,11 @@ class Model:
         adrift |= loose & ~pick(self._precedents.well_founded, found.precedent, True)
         founded = np.isin(spans.type, self.lessons.type[self.lessons.in_checked_text])
         return np.where(loose & ~founded, 0, np.where(adrift, ADRIFT, 1))
+
+
+def _cut_short(spans: Spans) -> Flags:
+    """Whether a span has a loose end, while a longer one with its start and type has none."""
+    one, other = spans.overlapping()
+    loose = spans.evidence["loose_end"] > 0
+    longer = (spans.start[one] == spans.start[other]) & (spans.end[one] < spans.end[other])
+    return loose & np.isin(np.arange(len(spans)), one[longer & (spans.type[one] == spans.type[other]) & ~loose[other]])

@@ -63,6 +63,13 @@ def test_an_absent_slot_is_left_empty():
     assert values(target, propagated(findings)) == values(target, target.labels)
 
 
+def test_a_familiar_value_that_runs_on_is_not_cut_short():
+    target = labelled(other(managers=(("Nora Kieffer", "chair of the board"), FOUR[1])), 2)
+    (findings,) = find([SOURCE], target)
+    assert set(values(target, propagated(findings))) <= set(values(target, target.labels))
+    assert values(target, propagated(findings)).count(("ROLE", "chair")) == 1
+
+
 def test_a_column_of_another_year_is_not_taken_for_the_labelled_one():
     target = labelled(other().replace("2021 | 2020", "2020 | 2021"), 2)
     (findings,) = find([SOURCE], target)
