@@ -223,8 +223,8 @@ def test_ids_from_another_project_are_refused_in_bodies(project, outsider, clien
         """For each request: the ids that its body holds, and how to send it."""
         reading = (own if ids["document"] == own["document"] else foreign)["reading"]
         grid = [
-            ["add", own["document"], own["reading"], own["type"], 0, 1],
-            ["add", ids["document"], reading, ids["type"], 2, 3],
+            ["add", own["document"], own["reading"], own["type"], 0, 1, 1],
+            ["add", ids["document"], reading, ids["type"], 2, 3, 1],
         ]
         mark = {"type": ids["type"], "start": 0, "end": 1}
         edit = {"uid": "a", "kind": "add", "readingId": ids["reading"], "change": {"added": [mark]}}

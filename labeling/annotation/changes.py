@@ -85,6 +85,8 @@ class Operation:
     new_start: int | None = None
     new_end: int | None = None
     correction: str = ""
+    # Its maker saw no person's decision on that range, and so does not mean to overrule one.
+    undecided: bool = False
 
 
 def _key(span: Span | Operation) -> Key:
@@ -146,6 +148,10 @@ class Work:
         self._require_types([operation.type_id, operation.new_type_id or operation.type_id])
         proposal = next((proposal for proposal in proposals if _key(proposal) == key), None)
         label = self.labels.get(key)
+        if operation.undecided and label and operation.kind not in ("add", "accept"):
+            raise Conflict(f"{self._quote(key)} has been labelled elsewhere meanwhile. Reload the page.")
+        if operation.undecided and key in self.rejections and operation.kind != "reject":
+            raise Conflict(f"{self._quote(key)} has been rejected elsewhere meanwhile. Reload the page.")
         if operation.kind == "add":
             return None if label else self._put(Mark(*key, correction=operation.correction), proposals)
         if operation.kind == "reject" or (operation.kind == "remove" and key in self.rejections):

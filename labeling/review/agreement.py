@@ -5,17 +5,23 @@ from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from annexa.errors import Conflict
 from annexa.models import Project
 from labeling.annotation import edits
 from labeling.annotation.changes import Operation
-from labeling.knowledge import PeoplesWork
-from labeling.lookup import canonical_annotations, passage_flags, work_in
-from labeling.models import Annotation, EntityType, Settlement
+from labeling.knowledge import Known, load_known
+from labeling.lookup import canonical_annotations, passage_flags
+from labeling.models import Annotation, EntityType, Label, Settlement
 from labeling.review.scores import Difference, Key, checked_in, differences
 from labeling.review.second_opinions import second_opinions
+
+
+@dataclass(frozen=True)
+class _Opinion:
+    labels: set[Key]
+    checked: Known
 
 
 @dataclass(frozen=True)
@@ -45,8 +51,8 @@ class Agreement:
 def pairs_of(project: Project, document_id: int | None = None) -> list[Pair]:
     done = second_opinions(project).filter(state=Annotation.State.FINISHED, reading=F("document__reading"))
     done = done.filter(document=document_id) if document_id else done
-    seconds = work_in(done)
-    firsts = work_in(canonical_annotations().filter(document__in=done.values("document")))
+    seconds = _opinions(done)
+    firsts = _opinions(canonical_annotations().filter(document__in=done.values("document")))
     is_passage, settled = passage_flags(project), defaultdict[int, list[Settlement]](list)
     settlements = Settlement.objects.filter(second_opinion__in=done, reading=F("second_opinion__reading"))
     for settlement in settlements.annotate(document_id=F("second_opinion__document")).order_by("-pk"):
@@ -54,13 +60,22 @@ def pairs_of(project: Project, document_id: int | None = None) -> list[Pair]:
     return [_pair(pk, firsts[pk], seconds[pk], settled[pk], is_passage) for pk in sorted(seconds) if pk in firsts]
 
 
+def _opinions(annotations: QuerySet[Annotation]) -> dict[int, _Opinion]:
+    """By document id. Bare ranges, since the page compares every pair."""
+    labels = defaultdict(set)
+    for row in Label.objects.filter(annotation__in=annotations).values_list(
+        "annotation", "entity_type", "start", "end"
+    ):
+        labels[row[0]].add(row[1:])
+    rows = annotations.values_list("pk", "document", "checked")
+    return {document: _Opinion(labels[pk], load_known(checked)) for pk, document, checked in rows}
+
+
 def _pair(
-    document_id: int, one: PeoplesWork, other: PeoplesWork, settlements: list[Settlement], is_passage: dict[int, bool]
+    document_id: int, one: _Opinion, other: _Opinion, settlements: list[Settlement], is_passage: dict[int, bool]
 ) -> Pair:
-    first, second = (
-        checked_in(((span.type_id, span.start, span.end) for span in work.labels), one.checked, other.checked)
-        for work in (one, other)
-    )
+    counted = checked_in(one.labels | other.labels, one.checked, other.checked)
+    first, second = one.labels & counted, other.labels & counted
 
     def within(settlement: Settlement, layer: bool, start: int, end: int) -> bool:
         return settlement.is_passage == layer and settlement.start < end and start < settlement.end

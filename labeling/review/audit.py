@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import SystemRandom
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annexa.errors import Refusal
@@ -15,7 +15,7 @@ from labeling.models import Annotation
 from labeling.review.scores import Estimate, Key, checked_in, estimate
 from labeling.review.second_opinions import not_begun
 from labeling.selection.routing import waiting_documents
-from labeling.workflow import queue_changed
+from labeling.workflow import queue_changed, sources_changed
 
 MOST_AUDITED = 500
 
@@ -59,7 +59,9 @@ def draw_sample(project: Project, count: int) -> int:
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     if audits_of(project).count() + count > MOST_AUDITED:
         raise Refusal(f"An audit holds at most {MOST_AUDITED} documents.")
-    in_hand = canonical_annotations().filter(leased_until__gt=timezone.now()).values("document")
+    # Whoever has begun a document has seen it filled in, and is still to be handed it.
+    begun = Q(leased_until__gt=timezone.now()) | Q(user__isnull=False, revision__gt=0)
+    in_hand = canonical_annotations().filter(begun).values("document")
     population = list(
         waiting_documents(project).filter(annex_tokens__gt=0).exclude(pk__in=in_hand).values_list("pk", "reading")
     )
@@ -70,7 +72,7 @@ def draw_sample(project: Project, count: int) -> int:
         Annotation(document_id=document, reading_id=reading, purpose=Annotation.Purpose.AUDIT)
         for document, reading in drawn
     )
-    queue_changed(project)
+    _sample_changed(project)
     return len(drawn)
 
 
@@ -78,7 +80,13 @@ def draw_sample(project: Project, count: int) -> int:
 def withdraw_unstarted(project: Project) -> None:
     """All of them or none, since leaving out the awkward ones would flatter the figures."""
     not_begun(audits_of(project)).delete()
+    _sample_changed(project)
+
+
+def _sample_changed(project: Project) -> None:
+    """Propagation learns from decisions in the review grid, except in the sample's documents."""
     queue_changed(project)
+    sources_changed(project)
 
 
 def compare(project: Project, least_confidence: float = 0) -> list[Comparison]:

@@ -1,62 +1,133 @@
 """The strings that people labelled, each with all its labels and its unlabelled copies, to show where they drifted."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from django.db.models import Count, F, Min, Q, QuerySet
+from django.db.models import Value as Constant
 
-from ingest.models import with_filings
-from ingest.reading import Filing
-from ingest.search import containing
-from labeling import ranges
-from labeling.lookup import canonical_annotations, knowledge_of, passage_flags
-from labeling.models import Annotation, Label, Rejection
-from labeling.review.values import CARDS, WINDOW, Cursor, Scope, Screen, Value, grouped, unchecked, undecided, values_of
+from labeling.models import Annotation, Label, Proposal
+from labeling.models.annotations import start_of_text
+from labeling.review import values
+from labeling.review.copies import copies_in, strings_to_seek
+from labeling.review.values import Cursor, Scope, Screen, Value, grouped, to_be_audited
 
-_STRINGS = 12
-_DOCUMENTS_SEARCHED = 25
-# Shorter strings, such as "2", turn up everywhere by chance.
-_LEAST_CHARACTERS = 3
+_STRINGS = 6
+# The overview looks for copies in this many documents, and offers the rest as a search of their own.
+_DOCUMENTS_SEARCHED = 36
+_COPY_CARDS = 3
+# Likewise, it looks for propagated values of the strings only among the least confident.
+_PROPOSALS_SEARCHED = 4000
+_PROPOSALS = 120
+_SEARCH_BATCH = 50
 _KIND_ORDER = ("labelled", "unlabelled", "propagated", "suggested")
 
 
 def strings_first(scope: Scope, after: Cursor | None) -> Screen:
     """Strings that have several types come first, and then the commonest."""
-    any_type = replace(scope, type_id=None)
-    strings = _labels(any_type).filter(text__in=_labels(scope).values("text")).values("text")
-    ranked = strings.annotate(types=Count("entity_type", distinct=True), count=Count("pk"), first=Min("pk"))
-    if after and not scope.text:
+    rows = _ranked_strings(scope, after)
+    texts = [text for text, *_ in rows[:_STRINGS]]
+    labelled = _labelled_values(_labels_on(scope, texts))
+    copies, more_copies = _first_copies(scope, labelled)
+    groups = [group[: values.WINDOW] for group in grouped(labelled) + copies] + _proposed(scope, texts)
+    groups.sort(key=lambda group: (texts.index(group[0].text), _KIND_ORDER.index(group[0].kind), -len(group)))
+    cursor = rows[_STRINGS - 1][1:] if len(rows) > _STRINGS else None
+    return Screen(groups, [], cursor, [text for text in texts if text in more_copies])
+
+
+def _ranked_strings(scope: Scope, after: Cursor | None) -> list[tuple[str, int, int, int]]:
+    """One more than a screen holds, each with its place in the order."""
+    labels = _labels_like(scope)
+    if scope.type_id:
+        labels = labels.filter(head__in=Label.objects.filter(entity_type=scope.type_id).values(head=start_of_text()))
+    ranked = labels.values("text").annotate(
+        types=Count("entity_type", distinct=True), count=Count("pk"), first=Min("pk")
+    )
+    if scope.type_id:
+        ranked = ranked.alias(own=Count("pk", filter=Q(entity_type=scope.type_id))).filter(own__gt=0)
+    if after:
         types, count, first = after
         ranked = ranked.filter(
             Q(types__lt=types) | Q(types=types, count__lt=count) | Q(types=types, count=count, first__gt=first)
         )
-    rows = list(ranked.order_by("-types", "-count", "first")[: _STRINGS + 1])
-    texts = [row["text"] for row in rows[:_STRINGS]]
-    labelled = _labelled_values(_labels(any_type).filter(text__in=texts))
-    proposals = undecided(scope).filter(text__in=texts).order_by("confidence", "pk")[:WINDOW]
-    values, proposed = [*labelled, *_copies(scope, labelled)], unchecked(values_of(proposals))
-    if scope.text:
-        return _singly(values + proposed, after)
-    groups = [group[:WINDOW] for group in grouped(values)] + grouped(proposed)[:CARDS]
-    groups.sort(key=lambda group: (texts.index(group[0].text), _KIND_ORDER.index(group[0].kind), -len(group)))
-    if len(rows) <= _STRINGS:
-        return Screen(groups, [], None)
-    last = rows[_STRINGS - 1]
-    return Screen(groups, [], (last["types"], last["count"], last["first"]))
+    ordered = ranked.order_by("-types", "-count", "first")
+    return list(ordered.values_list("text", "types", "count", "first")[: _STRINGS + 1])
 
 
-def _singly(values: list[Value], after: Cursor | None) -> Screen:
-    placed = sorted(((value.document_id, value.start, value.end), value) for value in values)
-    placed = [(place, value) for place, value in placed if not after or place > after]
-    return Screen([[value] for _, value in placed[:CARDS]], [], placed[CARDS - 1][0] if len(placed) > CARDS else None)
+def _proposed(scope: Scope, texts: list[str]) -> list[list[Value]]:
+    weakest = Proposal.objects.filter(scope.narrow("document")).order_by("confidence", "pk")
+    # No string is odd for a type that people gave it, and saying so lets the index be read in its order.
+    weakest = weakest.filter(odd_shape__in=[False]) if scope.type_id else weakest
+    proposals = values.undecided(scope, weakest[:_PROPOSALS_SEARCHED]).filter(text__in=texts)
+    found = values.unchecked(values.values_of(proposals.order_by("confidence", "pk")[:_PROPOSALS]))
+    return grouped(found)[:_STRINGS]
+
+
+def _first_copies(scope: Scope, labelled: list[Value]) -> tuple[list[list[Value]], set[str]]:
+    """From the documents that label a string least. Also gives the strings that may have further copies."""
+    labels = Counter((value.text, value.document_id) for value in labelled)
+    searches, more, sought = {}, set(), strings_to_seek(scope, labelled)
+    few = len({pk for each in sought for pk in each.holders}) <= _DOCUMENTS_SEARCHED
+    most = _DOCUMENTS_SEARCHED if few else _DOCUMENTS_SEARCHED // len(sought)
+    for each in sought:
+        text = each.example.text
+        searches[each.example] = sorted(each.holders, key=lambda pk: labels[text, pk])[:most]
+        if len(each.holders) > most:
+            more.add(text)
+    groups, cards = [], Counter[str]()
+    for group in sorted(grouped(copies_in(scope, searches)), key=len, reverse=True):
+        cards[group[0].text] += 1
+        if cards[group[0].text] <= _COPY_CARDS:
+            groups.append(group)
+        else:
+            more.add(group[0].text)
+    return groups, more
+
+
+def labels_singly(scope: Scope, after: Cursor | None) -> Screen:
+    """Of the scope's one string."""
+    return _screen_of(sorted(_labelled_values(_labels(scope)), key=_place_of), after)
+
+
+def copies_singly(scope: Scope, after: Cursor | None) -> Screen:
+    """Of the scope's one string, in every finished document."""
+
+    def copies() -> Iterator[Value]:
+        for each in strings_to_seek(scope, _labelled_values(_labels_on(scope, [scope.text]))):
+            holders = [pk for pk in each.holders if not after or pk >= after[0]]
+            for first in range(0, len(holders), _SEARCH_BATCH):
+                yield from copies_in(scope, {each.example: holders[first : first + _SEARCH_BATCH]})
+
+    return _screen_of(copies(), after)
+
+
+def _place_of(value: Value) -> Cursor:
+    return value.document_id, value.start, value.end
+
+
+def _screen_of(in_order: Iterable[Value], after: Cursor | None) -> Screen:
+    found = list(islice((value for value in in_order if not after or _place_of(value) > after), values.CARDS + 1))
+    shown = found[: values.CARDS]
+    return Screen([[value] for value in shown], [], _place_of(shown[-1]) if len(found) > len(shown) else None)
 
 
 def _labels(scope: Scope) -> QuerySet[Label]:
-    canonical = Q(
-        annotation__purpose=Annotation.Purpose.CANONICAL, annotation__reading=F("annotation__document__reading")
+    # Few annotations are ruled out, so naming those spares two joins on every label.
+    not_shown = Annotation.objects.filter(
+        ~Q(purpose=Annotation.Purpose.CANONICAL) | ~Q(reading=F("document__reading")) | Q(document__in=to_be_audited())
     )
-    return Label.objects.filter(scope.narrow("annotation__document"), canonical)
+    return Label.objects.filter(scope.narrow("annotation__document")).exclude(annotation__in=not_shown.values("pk"))
+
+
+def _labels_like(scope: Scope) -> QuerySet[Label]:
+    """Of any type, for a filter on `head`, the start of their text."""
+    return _labels(replace(scope, type_id=None)).alias(head=start_of_text())
+
+
+def _labels_on(scope: Scope, texts: list[str]) -> QuerySet[Label]:
+    return _labels_like(scope).filter(head__in=[start_of_text(Constant(text)) for text in texts], text__in=texts)
 
 
 def _labelled_values(labels: QuerySet[Label]) -> list[Value]:
@@ -64,44 +135,3 @@ def _labelled_values(labels: QuerySet[Label]) -> list[Value]:
         "annotation__document", "annotation__reading", "entity_type", "start", "end", "text", "made_by__username"
     )
     return [Value("labelled", *row[:-1], author=row[-1]) for row in rows]
-
-
-def _copies(scope: Scope, labelled: list[Value]) -> Iterator[Value]:
-    """In finished documents, those without any label on the string first. Each gets the string's commonest type."""
-    by_text = defaultdict(list)
-    for value in labelled:
-        if sum(map(str.isalnum, value.text)) >= _LEAST_CHARACTERS:
-            by_text[value.text].append(value)
-    done = canonical_annotations().filter(document__project=scope.project, state=Annotation.State.FINISHED)
-    finished = scope.project.documents.filter(pk__in=done.values("document"))
-    finished = finished.filter(placement__cluster=scope.cluster_id) if scope.cluster_id else finished
-    holders = {}
-    for text, values in by_text.items():
-        found = containing(finished, '"{}"'.format(text.replace('"', " "))).order_by("pk").values_list("pk", flat=True)
-        labelling = {value.document_id for value in values}
-        holders[text] = sorted(found, key=labelling.__contains__)[:_DOCUMENTS_SEARCHED]
-
-    wanted = {pk for pks in holders.values() for pk in pks} | {values[0].document_id for values in by_text.values()}
-    loaded = {pair[0].pk: pair for pair in with_filings(scope.project.documents.filter(pk__in=wanted))}
-    knowledge, is_passage = knowledge_of(scope.project, loaded), passage_flags(scope.project)
-    rejections = Rejection.objects.filter(annotation__in=done.filter(document__in=loaded))
-    rejected = set(rejections.values_list("annotation__document", "entity_type", "start", "end"))
-    for text, values in by_text.items():
-        example = values[0]
-        words = loaded[example.document_id][1].reading.words[example.start : example.end]
-        type_id = Counter(value.type_id for value in values).most_common(1)[0][0]
-        for pk in holders[text]:
-            (document, filing), spans = loaded[pk], knowledge[pk].labels + knowledge[pk].suggestions
-            taken = [(span.start, span.end) for span in spans if is_passage[span.type_id] == is_passage[type_id]]
-            for start, end in _occurrences(filing, words):
-                if not ranges.overlaps(taken, start, end) and (pk, type_id, start, end) not in rejected:
-                    taken.append((start, end))
-                    yield Value("unlabelled", pk, document.reading_id or 0, type_id, start, end, text)
-
-
-def _occurrences(filing: Filing, words: list[str]) -> Iterator[tuple[int, int]]:
-    every = filing.reading.words
-    for start in [index for index, word in enumerate(every) if word == words[0]]:
-        end = start + len(words)
-        if every[start:end] == words and filing.in_annex[start] and filing.reading.can_label(start, end):
-            yield start, end

@@ -21,6 +21,8 @@ class GridForm(forms.Form):
     only = forms.ChoiceField(choices=[(name, name) for name in ("suggested", "propagated")], required=False)
     people = forms.BooleanField(required=False)
     text = forms.CharField(required=False, strip=False)
+    # Which of that text's values are shown singly; by default, the undecided proposals.
+    kind = forms.ChoiceField(choices=[(name, name) for name in ("labelled", "unlabelled")], required=False)
     after = forms.CharField(required=False)
 
     def clean_after(self) -> Cursor | None:
@@ -40,7 +42,7 @@ class UndoForm(forms.Form):
 
 
 class DecisionForm(UndoForm):
-    # Each is [kind, document, reading, type, start, end].
+    # Each is [kind, document, reading, type, start, end, 1 if it was shown as undecided and otherwise 0].
     values = forms.JSONField()
     new_type = whole_number(required=False)
 
@@ -49,7 +51,7 @@ class DecisionForm(UndoForm):
         if not isinstance(rows, list) or len(rows) > MOST_OPERATIONS:
             raise forms.ValidationError(f"One decision can cover at most {MOST_OPERATIONS:,} values.")
         for row in rows:
-            well_formed = isinstance(row, list) and len(row) == 6 and row[0] in ("accept", "reject", "add", "move")
+            well_formed = isinstance(row, list) and len(row) == 7 and row[0] in ("accept", "reject", "add", "move")
             if not well_formed or not all(type(part) is int and 0 <= part <= LARGEST_NUMBER for part in row[1:]):
                 raise forms.ValidationError("Each value needs an action, a document, a reading, a type and a range.")
         return rows
@@ -57,8 +59,10 @@ class DecisionForm(UndoForm):
     def operations(self) -> list[Operation]:
         new_type_id = self.cleaned_data["new_type"]
         return [
-            Operation(kind, document, type_id, start, end, new_type_id if kind == "move" else None)
-            for kind, document, _, type_id, start, end in self.cleaned_data["values"]
+            Operation(
+                kind, document, type_id, start, end, new_type_id if kind == "move" else None, undecided=bool(fresh)
+            )
+            for kind, document, _, type_id, start, end, fresh in self.cleaned_data["values"]
         ]
 
     def readings(self) -> dict[int, int]:
@@ -70,7 +74,11 @@ class ConflictForm(forms.Form):
     document = whole_number()
     other_document = whole_number()
     start = whole_number(0)
+    end = whole_number()
+    entity_type = whole_number()
     other_start = whole_number(0)
+    other_end = whole_number()
+    other_entity_type = whole_number(required=False)
     side = forms.ChoiceField(choices=[(name, name) for name in ("first", "second", "both")])
 
 

@@ -41,6 +41,7 @@ class Value(NamedTuple):
     source_end: int | None = None
     pk: int = 0
     author: str | None = None
+    around: tuple[str, ...] = ()  # the wording on each side of an unlabelled copy
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,17 @@ class Screen:
     groups: list[list[Value]]  # each holds identical values, the most doubtful first
     upcoming: list[Value]  # those that the next screen will picture
     after: Cursor | None  # where the next screen begins; None on the last
+    more_copies: Sequence[str] = ()  # the strings that may have more unlabelled copies than are shown
 
 
-def undecided(scope: Scope) -> QuerySet[Proposal]:
+def to_be_audited() -> QuerySet[Annotation, int]:
+    """The ids of documents whose labels review hides, since whoever audits one must not have seen them."""
+    audits = Annotation.objects.filter(purpose=Annotation.Purpose.AUDIT, state=Annotation.State.OPEN)
+    return audits.values_list("document", flat=True)
+
+
+def undecided(scope: Scope, among: QuerySet[Proposal] | None = None) -> QuerySet[Proposal]:
+    """`among` is a part of the scope's proposals."""
     canonical = {"annotation__document": OuterRef("document"), "annotation__purpose": Annotation.Purpose.CANONICAL}
     labels = Label.objects.filter(
         **canonical,
@@ -82,14 +91,11 @@ def undecided(scope: Scope) -> QuerySet[Proposal]:
     rejections = Rejection.objects.filter(
         **canonical, start=OuterRef("start"), end=OuterRef("end"), entity_type=OuterRef("entity_type")
     )
-    # Whoever is to audit a document must not have seen its values.
-    to_audit = Annotation.objects.filter(
-        document=OuterRef("document"), purpose=Annotation.Purpose.AUDIT, state=Annotation.State.OPEN
-    )
-    proposals = Proposal.objects.filter(scope.narrow("document"), document__propagation__reading=F("document__reading"))
+    wanted = scope.narrow("document") if among is None else Q(pk__in=among.values("pk"))
+    proposals = Proposal.objects.filter(wanted, document__propagation__reading=F("document__reading"))
     if scope.only:
         proposals = proposals.filter(suggestion=scope.only == "suggested")
-    return proposals.filter(~Exists(labels), ~Exists(rejections), ~Exists(to_audit))
+    return proposals.filter(~Exists(labels), ~Exists(rejections)).exclude(document__in=to_be_audited())
 
 
 def values_of(proposals: QuerySet[Proposal]) -> list[Value]:
@@ -145,7 +151,7 @@ def grouped(values: Iterable[Value]) -> list[list[Value]]:
         doubt = None
         if value.confidence is not None and value.confidence < _SURE:
             doubt = round(value.confidence, 1), value.source_document_id, value.source_start
-        groups[value.kind, value.type_id, value.text, doubt].append(value)
+        groups[value.kind, value.type_id, value.text, doubt, value.around].append(value)
     return list(groups.values())
 
 

@@ -92,6 +92,24 @@ def test_accepting_the_rest_stops_at_what_has_been_shown(scene, reviewer, page_o
     expect(page.locator(".value:not([data-verdict])").first).to_be_focused()
 
 
+def test_no_key_decides_on_a_card_that_was_not_in_view(scene, reviewer, page_of):
+    long = " ".join(["Société Anonyme de Participations Financières"] * 3) + " Fin"
+    for number, name in enumerate([*(f"Anne {letter}" for letter in "ABCDEFGHIJKLMNOPQ"), long]):
+        scene.propose(scene.add(str(number), name), scene.person, name, 0.8 + number / 1000)
+    page = visit(page_of(reviewer, viewport={"width": 800, "height": 520}), "review", scene.project)
+    last = page.locator(".value b").last
+    assert last.evaluate("b => [b.textContent, b.scrollWidth <= b.clientWidth]") == [long, True]
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    press(page, "Shift+A")
+    expect(page.locator("#tally")).to_contain_text("Saved")
+    expect(page.locator(".value").nth(8)).not_to_have_attribute("data-verdict", "accept")
+
+    page.reload()
+    press(page, "Control+a", "a")
+    expect(page.locator("#toasts")).to_contain_text("Nothing was decided")
+    expect(page.locator(".value[data-verdict]")).to_have_count(0)
+
+
 def test_mending_drift_between_annotators(scene, annotator, reviewer, page_of):
     documents = [scene.add(f"{number}.pdf", "Anne Roux") for number in range(4)]
     for document, kinds in zip(documents, [[scene.role], [scene.role], [scene.person], []], strict=True):

@@ -143,6 +143,9 @@ def _get_annotation(request: HttpRequest, project: Project, document_id: int) ->
         return _up_to_date(project, get_object_or_404(blind.filter(open_to_them), pk=asked))
     # Whoever is labeling it blind must not come upon its labels.
     found = blind.filter(Q(user=user) | Q(leased_to=user), state=Annotation.State.OPEN).first()
+    if not found and is_reviewer(user, project):
+        # Any reviewer may be handed an audit that is nobody's yet.
+        found = blind.filter(purpose=Annotation.Purpose.AUDIT, state=Annotation.State.OPEN, user=None).first()
     found = found or document.annotations.filter(purpose=Annotation.Purpose.CANONICAL).first()
     return _up_to_date(project, found or Annotation(document=document, reading_id=document.reading_id))
 

@@ -14,6 +14,7 @@ from labeling.review.forms import DecisionForm, GridForm, UndoForm, valid
 from labeling.review.values import Value
 
 _CLUSTERS_LISTED = 100
+_SINGLY = {"labelled": drift.labels_singly, "unlabelled": drift.copies_singly}
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,11 @@ def grid(request: HttpRequest, project_id: int) -> HttpResponse:
     if not type_id and not cluster:
         type_id = values.first_type_to_review(project, list(types), wanted["only"])
     scope = values.Scope(project, type_id, wanted["cluster"], wanted["only"], wanted["text"])
-    screen = (drift.strings_first if wanted["people"] else values.doubtful_first)(scope, wanted["after"])
+    if scope.text:
+        screen_of = _SINGLY.get(wanted["kind"], values.doubtful_first)
+    else:
+        screen_of = drift.strings_first if wanted["people"] else values.doubtful_first
+    screen = screen_of(scope, wanted["after"])
 
     pictured = [group[0] for group in screen.groups]
     document_ids = [value.document_id for value in pictured + screen.upcoming]
@@ -55,7 +60,8 @@ def grid(request: HttpRequest, project_id: int) -> HttpResponse:
         "types": types.values(),
         "clusters": clusters if not cluster or cluster in clusters else [cluster, *clusters],
         "cards": cards,
-        "value_count": sum(map(len, members)),
+        "kind": wanted["kind"],
+        "more_copies": screen.more_copies,
         "data": {"members": members, "upcoming": [each.image_url for each in upcoming if each]},
         "after": screen.after and "_".join(map(str, screen.after)),
         "next_type": types[later_types[0]] if later_types else None,

@@ -2,6 +2,7 @@
 import { toast } from "../toast.js";
 import { allAnswered, forget, isSaving, lastStep, newUid, remember, send } from "./saving.js";
 import { Selection } from "./selection.js";
+import { Sight } from "./sight.js";
 
 const grid = document.getElementById("grid");
 const cards = [...grid.querySelectorAll(".value")];
@@ -11,6 +12,7 @@ const selection = new Selection(cards, (card) => {
   document.getElementById("context").replaceChildren(card.querySelector("template").content.cloneNode(true));
   document.querySelector("[data-do=expand]").disabled = !card.dataset.expand;
 });
+const sight = new Sight(cards, document.querySelector(".dock"));
 // For each decision made on this screen, by uid: how its cards stood before.
 const before = new Map();
 let refusals = 0;
@@ -52,9 +54,10 @@ function decide(some, verdict, newType) {
     const type = newType?.value ?? card.dataset.type;
     const operation = operationFor(card, verdict, type);
     const named = Number(operation === "move" ? card.dataset.type : type);
+    const fresh = Number(!card.dataset.verdict && card.dataset.kind !== "labelled");
     const says = newType ? `Now ${newType.dataset.name}` : verdict === "reject" ? "Rejected" : "Accepted";
     draw(card, { verdict, type, says });
-    return operation ? membersOf(card).map(([document, reading, start, end]) => [operation, document, reading, named, start, end]) : [];
+    return operation ? membersOf(card).map(([document, reading, start, end]) => [operation, document, reading, named, start, end, fresh]) : [];
   });
   if (values.length) {
     const uid = newUid();
@@ -85,6 +88,11 @@ function mayReject(some) {
 
 function decideChosen(verdict, newType) {
   const { chosen } = selection;
+  const unseen = chosen.find((card) => !sight.hasShown(card));
+  if (unseen) {
+    sight.bringIn(unseen);
+    return toast("Nothing was decided, since not all of the selection had been shown. Look, and press again.");
+  }
   if (verdict === "reject" && !mayReject(chosen)) return;
   decide(chosen, verdict, newType);
   const last = cards.indexOf(chosen.at(-1));
@@ -92,16 +100,15 @@ function decideChosen(verdict, newType) {
   selection.moveTo(next ? cards.indexOf(next) : last);
 }
 
-/** Cards that are still below the window's edge are brought into view instead. */
+/** Cards that have not been in view are brought there instead. */
 function decideRest(verdict) {
-  const edge = document.querySelector(".dock").getBoundingClientRect().top;
-  const shown = undecided().filter((card) => card.querySelector(".facts").getBoundingClientRect().top <= edge);
+  const shown = undecided().filter((card) => sight.hasShown(card));
   if (verdict === "reject" && !mayReject(shown)) return;
   decide(shown, verdict);
   const [unseen] = undecided();
   if (!unseen) return actions.next();
-  unseen.scrollIntoView({ block: "start" });
   selection.moveTo(cards.indexOf(unseen));
+  sight.bringIn(unseen);
 }
 
 /** Stays where it is if a decision is refused meanwhile, so that the refusal is seen. */

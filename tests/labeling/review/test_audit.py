@@ -2,10 +2,16 @@ import pytest
 from django.urls import reverse
 
 from annexa.errors import Refusal
+from annexa.progress import silent
+from labeling.annotation.changes import Operation
+from labeling.annotation.edits import edit_documents
 from labeling.annotation.entity_types import create_type
 from labeling.annotation.handout import take_next
+from labeling.models import Annotation
+from labeling.propagation.runs import propagate_project
 from labeling.review.audit import audit_report, audits_of, draw_sample, withdraw_unstarted
 from labeling.selection.routing import waiting_documents
+from tests.samples import run_jobs
 
 
 def test_the_sample_comes_from_unfinished_documents_and_leaves_the_queue(scene, annotator, reviewer):
@@ -53,3 +59,26 @@ def test_a_document_that_someone_finished_since_tests_nothing(scene, annotator):
     scene.finish_blind(document.annotations.get(), (scene.person, "Anne Roux"))
     scene.finish(document, annotator, (scene.person, "Anne Roux"))
     assert audit_report(scene.project) is None
+
+
+def test_a_reviewer_who_opens_a_document_of_the_sample_sees_nothing_filled_in(scene, reviewer, client_of):
+    document = scene.add("a.pdf", "Anne Roux")
+    scene.propose(document, scene.person, "Anne Roux")
+    draw_sample(scene.project, 1)
+    work = client_of(reviewer).get(reverse("workspace-content", args=[scene.project.pk, document.pk])).json()["work"]
+    assert (work["purpose"], work["proposals"], work["labels"]) == ("audit", [], [])
+
+
+def test_what_was_learnt_from_a_document_is_withdrawn_when_it_is_drawn(scene, reviewer):
+    source, sibling = scene.add("a.pdf", "Anne Roux"), scene.add("b.pdf", "Luc Petit")
+    Annotation.objects.create(document=sibling, reading=sibling.reading, user=reviewer, revision=1)
+    edit_documents(
+        scene.project, reviewer, [Operation("add", source.pk, scene.role.pk, *scene.place(source, "gérant"))]
+    )
+    run_jobs()
+    assert sibling.proposals.exists()
+    assert draw_sample(scene.project, 2) == 1
+    run_jobs()
+    assert not sibling.proposals.exists()
+    scene.finish_blind(audits_of(scene.project).get(), (scene.role, "gérant"))
+    assert propagate_project(scene.project, silent)["sources"] == 0

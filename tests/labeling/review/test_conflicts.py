@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 
@@ -34,3 +36,14 @@ def test_the_threshold_is_saved_and_queues_a_pass(project, manager, client_of):
     project.refresh_from_db()
     assert project.settings_for(PropagationSettings).threshold == 0.85
     assert Job.objects.get().function.endswith("propagate_project")
+
+
+@pytest.mark.parametrize(("retyped", "status"), [(False, 302), (True, 409)])
+def test_a_choice_holds_only_for_the_conflict_as_it_was_shown(scene, annotator, reviewer, client_of, retyped, status):
+    conflict, client = scene.conflict(annotator, scene.person), client_of(reviewer)
+    html = client.get(reverse("conflicts", args=[scene.project.pk])).text
+    fields = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', html))
+    fields["other_entity_type"] = "" if retyped else fields["other_entity_type"]
+    url = reverse("conflict-resolve", args=[scene.project.pk])
+    assert client.post(url, fields | {"side": "second"}, headers={"Accept": "application/json"}).status_code == status
+    assert scene.labels(conflict.document)[0][0] == ("Role" if retyped else "Person")

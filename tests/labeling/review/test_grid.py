@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from uuid import uuid4
 
 import pytest
 from django.db import connection
@@ -20,7 +22,7 @@ def shown(screen):
 
 def row(kind, proposal):
     document = proposal.document
-    return [kind, document.pk, document.reading_id, proposal.entity_type_id, proposal.start, proposal.end]
+    return [kind, document.pk, document.reading_id, proposal.entity_type_id, proposal.start, proposal.end, 1]
 
 
 @pytest.fixture
@@ -114,12 +116,65 @@ def test_the_switch_shows_drift_and_unlabelled_copies(scene, annotator, monkeypa
     copy = screen.groups[2][0]
     assert (copy.document_id, copy.start, copy.end) == (d.pk, *scene.place(d, "gérant"))
     edit_documents(scene.project, annotator, [Operation("reject", d.pk, scene.role.pk, copy.start, copy.end)])
-    assert len(drift.strings_first(Scope(scene.project, scene.role.pk, text="gérant"), None).groups) == 4
+    one_string = Scope(scene.project, scene.role.pk, text="gérant")
+    assert shown(drift.labels_singly(one_string, None)) == [("labelled", "gérant", 1)] * 2
+    assert shown(drift.copies_singly(one_string, None)) == []
 
     monkeypatch.setattr(drift, "_STRINGS", 1)
     first = drift.strings_first(Scope(scene.project, scene.person.pk), None)
     second = drift.strings_first(Scope(scene.project, scene.person.pk), first.after)
     assert (first.groups[0][0].text, shown(second), second.after) == ("gérant", [("labelled", "Anne A", 1)], None)
+
+
+def test_copies_share_a_card_only_in_the_same_wording_and_all_can_be_reached(scene, annotator, monkeypatch):
+    scene.finish(scene.add("labelled.pdf", "Anne Roux"), annotator, (scene.role, "gérant"))
+    for number, name in enumerate(["Luc Petit", "Luc Petit", "Paul Weber", "Jean Thill", "Eva Kieffer"]):
+        scene.finish(scene.add(f"{number}.pdf", name), annotator)
+    scope = Scope(scene.project, scene.role.pk)
+    screen = drift.strings_first(scope, None)
+    assert ([len(group) for group in screen.groups], screen.more_copies) == ([1, 2, 1, 1], ["gérant"])
+
+    monkeypatch.setattr(drift, "_DOCUMENTS_SEARCHED", 2)
+    screen = drift.strings_first(scope, None)
+    assert ([len(group) for group in screen.groups], screen.more_copies) == ([1, 2], ["gérant"])
+    monkeypatch.setattr(drift, "_SEARCH_BATCH", 2)
+    monkeypatch.setattr(values, "CARDS", 3)
+    first = drift.copies_singly(replace(scope, text="gérant"), None)
+    second = drift.copies_singly(replace(scope, text="gérant"), first.after)
+    assert (len({value.document_id for (value,) in first.groups + second.groups}), second.after) == (5, None)
+
+
+def test_the_switch_hides_what_is_to_be_audited_and_takes_labels_of_any_length(scene, annotator):
+    passage = " ".join(uuid4().hex for _ in range(120))
+    long, audited = add_document(scene.project, "long.pdf", f"# Gérance\n{passage}"), scene.add("a.pdf", "Anne Roux")
+    everything = Operation("add", long.pk, scene.role.pk, 1, len(long.filing().reading))
+    name = Operation("add", audited.pk, scene.role.pk, *scene.place(audited, "Anne Roux"))
+    edit_documents(scene.project, annotator, [everything, name])
+    Annotation.objects.create(document=audited, reading=audited.reading, purpose="audit")
+    screen = drift.strings_first(Scope(scene.project, scene.role.pk), None)
+    assert [value.document_id for (value,) in screen.groups] == [long.pk]
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "decision", "status"),
+    [
+        ("accept", "reject", 409),
+        ("accept", "move", 409),
+        ("reject", "accept", 409),
+        ("reject", "add", 409),
+        ("accept", "accept", 200),
+        ("reject", "reject", 200),
+    ],
+)
+def test_a_decision_never_overrules_one_that_was_not_shown(scene, post, annotator, meanwhile, decision, status):
+    document = scene.add("a.pdf", "Anne Roux")
+    proposal = scene.propose(document, scene.person, "Anne Roux")
+    edit_documents(
+        scene.project, annotator, [Operation(meanwhile, document.pk, scene.person.pk, proposal.start, proposal.end)]
+    )
+    before = scene.labels(document)
+    assert post("review-decide", [row(decision, proposal)], new_type=scene.role.pk).status_code == status
+    assert scene.labels(document) == before
 
 
 def test_a_decision_is_made_once_and_undone_once(scene, post):
@@ -143,13 +198,20 @@ def test_a_decision_on_an_earlier_reading_is_refused(scene, post):
 
 def test_another_projects_document_is_refused(scene, post, outsider):
     foreign = add_document(outsider.memberships.get().project, "theirs.pdf", "Anne Roux")
-    assert post("review-decide", [["add", foreign.pk, foreign.reading_id, scene.person.pk, 0, 2]]).status_code == 400
+    assert post("review-decide", [["add", foreign.pk, foreign.reading_id, scene.person.pk, 0, 2, 1]]).status_code == 400
     assert not Annotation.objects.exists()
 
 
 @pytest.mark.parametrize(
     "rows",
-    [None, {}, [], [1], [["accept"]], [[[], 1, 1, 1, 0, 1]], [["add", 10**30, 1, 1, 0, 1]], [["add", "1", 1, 1, 0, 1]]],
+    [
+        None,
+        {},
+        [],
+        [1],
+        [["accept"]],
+        *([[*start, 1, 1, 0, 1, 1]] for start in ([[], 1], ["add", 10**30], ["add", "1"])),
+    ],
 )
 def test_a_malformed_decision_is_refused(post, rows):
     assert post("review-decide", rows).status_code == 400
