@@ -23,6 +23,7 @@ class Command(ProjectCommand):
 
     def run_on(self, project: Project, progress: Progress, options: dict[str, Any]) -> Outcome:
         from labeling.export.importing.loading import import_labels
+        from labeling.selection.queue import refresh_queue
 
         try:
             file = Path(options["file"]).open("rb")  # noqa: SIM115
@@ -32,6 +33,9 @@ class Command(ProjectCommand):
             if not file.seekable():
                 raise Refusal("An import reads its file twice, so it cannot take a pipe. Save it as a file.")
             report = import_labels(project, progress, file, replace=options["replace"])
+        if report["changed"]:
+            # No worker may be running, and 'annexa status' reads the coverage from the queue.
+            refresh_queue(project, progress)
         lines = [f"Imported {report['labels']:,} labels on {report['imported']:,} documents."]
         if report["imported"] and not report["changed"]:
             lines.append("The project had all of them already.")

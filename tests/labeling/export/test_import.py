@@ -13,6 +13,7 @@ from labeling.annotation.entity_types import create_type
 from labeling.export.importing import records
 from labeling.export.importing.loading import import_labels
 from labeling.models import Annotation, Edit
+from labeling.overview.counts import count_project
 from tests.labeling.export.helpers import as_file, boxed, labels_in, load, records_of, two_pages, unknown_text
 from tests.samples import add_document, find
 
@@ -202,5 +203,6 @@ def test_the_command(project, tmp_path, capsys):
         call_command("import", path, "--json")
     printed = json.loads(capsys.readouterr().out)
     assert (printed["imported"], printed["refused"][0]["line"]) == (1, 2)
+    assert count_project(project).coverage > 0
     with pytest.raises(CommandError, match="Cannot read"):
         call_command("import", tmp_path / "missing.jsonl")
