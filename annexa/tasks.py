@@ -1,5 +1,6 @@
 """The one task that workers take from their queues."""
 
+from django.db import close_old_connections
 from django_tasks import task
 
 from annexa.running import run_job
@@ -7,4 +8,6 @@ from annexa.running import run_job
 
 @task(queue_name="long")
 def run(job_id: int) -> None:
+    # The database may have restarted since the last job.
+    close_old_connections()
     run_job(job_id)

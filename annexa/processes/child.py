@@ -42,7 +42,9 @@ def work(queue: str) -> None:
     os.nice(NICENESS[queue])
     django.setup()
     if settings.REDIS_URL:
-        call_command("rqworker", queue, job_class="django_tasks_rq.Job", with_scheduler=True, verbosity=0)
+        # RQ's usual worker forks each job into a process group of its own, which would outlive this one.
+        classes = {"job_class": "django_tasks_rq.Job", "worker_class": "rq.worker.SimpleWorker"}
+        call_command("rqworker", queue, with_scheduler=True, verbosity=0, **classes)
     else:
         interval = POLL_SECONDS[queue]
         call_command("db_worker", queue_name=queue, interval=interval, startup_delay=False, verbosity=0)

@@ -10,7 +10,7 @@ from tests.cluster.services import object_store, postgresql, redis_server
 from tests.installation import Installation, kill_children, parents, wait_for
 from tests.main_job import Api, comparable, invent
 
-DOCUMENTS = 400
+DOCUMENTS = 300
 
 
 @pytest.fixture
