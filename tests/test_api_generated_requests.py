@@ -21,7 +21,7 @@ EXAMPLES = int(os.environ.get("API_EXAMPLES", 5))
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]
 
 
-def test_no_request_causes_a_server_error(live_server, project, manager):
+def test_no_request_causes_a_server_error(live_server, project, manager, annotator):
     for name in ("Alpha", "Beta", "Gamma"):
         document = add_document(
             project, name, f"# 1. Généralités\nLa société {name} est constituée.\n# 2. Capital\nNul"
@@ -39,6 +39,7 @@ def test_no_request_causes_a_server_error(live_server, project, manager):
         "cluster_id": project.clusters.first().pk,
         "job_id": job.pk,
         "export_id": export.pk,
+        "membership_id": annotator.memberships.get().pk,
     }
     session = requests.Session()
     session.trust_env = False

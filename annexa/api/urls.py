@@ -6,8 +6,10 @@ urlpatterns = [
     path("", reference.reference, name="api-reference"),
     path("schema/", reference.schema, name="api-schema"),
     path("", include("annexa.api.projects")),
+    path("", include("annexa.api.members")),
     path("", include("ingest.api")),
     path("", include("clustering.api")),
+    path("", include("clustering.api_truth")),
     path("", include("labeling.api.urls")),
     re_path("", errors.no_such_endpoint, name="api-no-such-endpoint"),
 ]

@@ -74,9 +74,12 @@ class OnReading(Input):
     reading = id_field(help_text="The reading that the indices refer to, as given with the tokens.")
 
 
-class NewEdit(OnReading):
-    operations = LabelOperation(many=True)
+class Repeatable(Input):
     uid = serializers.SlugField(max_length=64, required=False, help_text="Your own id. A repeat is saved only once.")
+
+
+class NewEdit(OnReading, Repeatable):
+    operations = LabelOperation(many=True)
 
 
 class Check(OnReading):

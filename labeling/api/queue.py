@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annexa.api.endpoints import Call, Paged, endpoint, routes
@@ -13,6 +14,7 @@ from annexa.jobs import enqueue
 from annexa.models import Job, Project, Role
 from annexa.progress import Progress
 from ingest.api import DOCUMENT, read_document
+from ingest.readers.settings import LANGUAGE_NAMES
 from labeling.annotation.handout import take_next
 from labeling.api.labels import ranges_field
 from labeling.models import QueueEntry
@@ -36,6 +38,10 @@ class HandoutSerializer(serializers.Serializer):
 
 class Selection(Input):
     budget = index_field(required=False, help_text="Without it, each cluster gets the picks that its coverage needs.")
+
+
+class Languages(Input):
+    languages = serializers.ListField(child=serializers.ChoiceField(list(LANGUAGE_NAMES)), help_text="None means all.")
 
 
 @endpoint(Role.ANNOTATOR, QueueEntrySerializer, query=Paged)
@@ -82,6 +88,13 @@ def unpin_document(call: Call, document_id: int) -> None:
     routing.unpin_document(call.project, read_document(call, document_id))
 
 
+@endpoint(Role.MANAGER, body=Languages)
+def route_languages(call: Call, membership_id: int) -> None:
+    """Choose the languages of the documents that a member is handed"""
+    membership = get_object_or_404(call.project.memberships, pk=membership_id)
+    routing.route_languages(call.project, membership.pk, set(call.body["languages"]))
+
+
 urlpatterns = routes(
     "Queue",
     [
@@ -89,5 +102,6 @@ urlpatterns = routes(
         (PROJECT + "queue/next/", "next-document", {"post": take_next_document}),
         (PROJECT + "selection/", "selection", {"post": select}),
         (DOCUMENT + "pin/", "pin", {"put": pin_document, "delete": unpin_document}),
+        (PROJECT + "members/<int:membership_id>/languages/", "member-languages", {"put": route_languages}),
     ],
 )
