@@ -52,6 +52,7 @@ class ReceiptSerializer(serializers.Serializer):
     already_read = serializers.IntegerField()
     duplicates = DuplicateSerializer(many=True)
     refused = RefusedSerializer(many=True, help_text="Refused at sight. The job may refuse more.")
+    ignored = serializers.ListField(child=serializers.CharField(), help_text="Notes and the like, in folders and ZIPs.")
     metadata_rows = serializers.IntegerField()
 
 

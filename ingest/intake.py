@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annexa.errors import Refusal
@@ -15,11 +14,11 @@ from annexa.jobs import enqueue
 from annexa.models import Job, Project
 from annexa.progress import Progress, silent
 from ingest.metadata.apply import load_table, match_table
-from ingest.metadata.matching import told_apart
-from ingest.metadata.table import read_table
+from ingest.metadata.matching import set_back, told_apart
+from ingest.metadata.table import Row, read_table
 from ingest.models import Document, DocumentQuerySet, lock_documents_of
 from ingest.originals import STORED_AT_ONCE, start_storing
-from ingest.sources import FilingFile, Found, RefusedFile, TableFile
+from ingest.sources import FilingFile, Found, IgnoredFile, RefusedFile, TableFile
 
 READING_JOB = "ingest.waiting.read_waiting"
 READING_TITLE = "Reading files"
@@ -36,11 +35,13 @@ class _Stored(NamedTuple):
 
 @dataclass
 class Receipt:
-    """What became of the files. It holds only ids, so that it stays small for a whole register."""
+    """What became of the files. It holds only ids and names, so that it stays small for a whole register."""
 
     document_ids: set[int] = field(default_factory=set)
     already_read: set[int] = field(default_factory=set)
-    table_rows: int = 0
+    # By name, since a table that is named as the metadata may also lie in the folder.
+    table_rows: set[str] = field(default_factory=set)
+    ignored: list[str] = field(default_factory=list)
     job: Job | None = None
 
 
@@ -70,6 +71,11 @@ def take_in(
     return receipt
 
 
+def take_in_table(project: Project, rows: Sequence[Row], receipt: Receipt) -> None:
+    load_table(project, rows)
+    receipt.table_rows.update(row.name for row in rows)
+
+
 def _store(project: Project, files: Iterable[Found], progress: Progress, receipt: Receipt) -> Iterator[_Stored]:
     """In their order. Several are under way at once, since each mostly waits for the disk or for S3."""
     under_way: deque[tuple[str, Future[tuple[str, str]] | str]] = deque()
@@ -87,7 +93,9 @@ def _store(project: Project, files: Iterable[Found], progress: Progress, receipt
         else:
             try:
                 if isinstance(found, TableFile):
-                    receipt.table_rows += load_table(project, read_table(found.file.read()))
+                    take_in_table(project, read_table(found.file.read()), receipt)
+                elif isinstance(found, IgnoredFile):
+                    receipt.ignored.append(found.name)
                 project.documents.refused().filter(name=found.name, original="").delete()
             except Refusal as refusal:
                 under_way.append((found.name, str(refusal)))
@@ -103,7 +111,6 @@ def _admit(project: Project, batch: Sequence[_Stored], receipt: Receipt, queue: 
     names = [name for file in batch for name in (file.name, told_apart(file.name, file.sha256))]
     by_name = {document.name: document for document in project.documents.filter(name__in=names)}
     given: dict[str, Document] = {}
-    replaced = []
     for file in batch:
         name, other_name = file.name, told_apart(file.name, file.sha256)
         holder = by_name.get(name)
@@ -113,8 +120,8 @@ def _admit(project: Project, batch: Sequence[_Stored], receipt: Receipt, queue: 
             # A mended file takes the place of the refused one of its name, unless the two came together.
             if holder.state != State.REFUSED or name in given or holder.pk in receipt.document_ids:
                 name = other_name
-            else:
-                replaced.append(holder.original)
+            elif holder.original:
+                _keep_refused(holder)
         document = given[name] = by_name.setdefault(name, Document(project=project, name=name, state=State.REFUSED))
         if document.state == State.REFUSED:
             document.sha256, document.original, document.refusal = file.sha256, file.original, file.refusal
@@ -125,7 +132,15 @@ def _admit(project: Project, batch: Sequence[_Stored], receipt: Receipt, queue: 
     receipt.already_read.update(document.pk for document in given.values() if document.state == State.READ)
     if queue and any(document.state == State.WAITING for document in given.values()):
         receipt.job = queue_reading(project)
-    discard_unused_originals(project, replaced)
+
+
+def _keep_refused(document: Document) -> None:
+    """It stays listed under another name, since the file that takes its place may be a different filing."""
+    Document.objects.get_or_create(
+        project_id=document.project_id,
+        name=set_back(document.name, document.sha256),
+        defaults={name: getattr(document, name) for name in ("sha256", "original", "state", "refusal")},
+    )
 
 
 def _line_up(project: Project, documents: Sequence[Document]) -> None:
@@ -159,14 +174,3 @@ def retry(project: Project, documents: DocumentQuerySet, *, queue: bool = True) 
             _line_up(project, list(project.documents.refused().filter(pk__in=ids[start : start + _BATCH])))
             job = queue_reading(project) if queue else None
     return job
-
-
-def discard_unused_originals(project: Project, originals: Iterable[str]) -> None:
-    """Once the transaction has been committed, remove those of the files to which no document refers."""
-
-    def discard() -> None:
-        for original in set(originals) - {""}:
-            if not project.documents.filter(sha256=original.rpartition("/")[2], original=original).exists():
-                default_storage.delete(original)
-
-    transaction.on_commit(discard)

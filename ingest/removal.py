@@ -1,12 +1,13 @@
 """Takes documents out of a project, with their files."""
 
 import time
+from collections.abc import Iterable
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annexa.jobs import documents_changed
 from annexa.models import Project
-from ingest.intake import discard_unused_originals
 from ingest.metadata.apply import match_table
 from ingest.models import Document, DocumentQuerySet, lock_documents_of
 from ingest.page_images import discard_images
@@ -48,4 +49,15 @@ def _delete(project: Project, ids: list[int]) -> None:
         documents_changed(project)
     discard_images(ids)
     Document.objects.filter(pk__in=ids).delete()
-    discard_unused_originals(project, [document.original for document in documents])
+    _discard_unused_originals(project, [document.original for document in documents])
+
+
+def _discard_unused_originals(project: Project, originals: Iterable[str]) -> None:
+    """Once the transaction has been committed, remove those of the files to which no document refers."""
+
+    def discard() -> None:
+        for original in set(originals) - {""}:
+            if not project.documents.filter(sha256=original.rpartition("/")[2], original=original).exists():
+                default_storage.delete(original)
+
+    transaction.on_commit(discard)

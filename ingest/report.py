@@ -23,6 +23,7 @@ def report_on(project: Project, receipt: Receipt) -> dict[str, Any]:
         "refused": [
             {"document": name, "reason": reason} for name, reason in given(Document.State.REFUSED, "name", "refusal")
         ],
-        "metadata_rows": receipt.table_rows,
+        "ignored": receipt.ignored,
+        "metadata_rows": len(receipt.table_rows),
         "unmatched_rows": [{"document": row.name, "reason": row.why_unmatched} for row in unmatched],
     }

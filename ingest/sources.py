@@ -17,6 +17,8 @@ from annexa.errors import Refusal
 from ingest.readers.settings import MAX_FILE_BYTES, SUFFIXES
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+# What lies beside filings and cannot be one. Anything else is refused, so that no filing goes missing unnoticed.
+NOTE_SUFFIXES = (".txt", ".md", ".json", ".jsonl", ".yaml", ".yml", ".log", ".ini", ".url", ".lnk", ".md5", ".sha256")
 MAX_UNPACKED_BYTES = 100 * 10**9
 MAX_ZIP_ENTRIES = 500_000
 # Filings hardly compress, so a ZIP that swells more than this beyond its first gigabyte holds something else.
@@ -49,12 +51,17 @@ class OpenedZip:
 
 
 @dataclass(frozen=True)
+class IgnoredFile:
+    name: str
+
+
+@dataclass(frozen=True)
 class RefusedFile:
     name: str
     reason: str
 
 
-Found = FilingFile | TableFile | OpenedZip | RefusedFile
+Found = FilingFile | TableFile | OpenedZip | IgnoredFile | RefusedFile
 
 
 @dataclass
@@ -85,7 +92,7 @@ def files_at(paths: Iterable[Path], *, leave_out: Path | None = None) -> Iterato
         if path.is_dir():
             yield from _files_below(path, "", {leave_out} if leave_out else set())
         else:
-            yield from _files_on_disk(path, path.name)
+            yield from _files_on_disk(path, path.name, by_itself=True)
 
 
 def files_uploaded(files: Sequence[Any], names: Sequence[str] = ()) -> Iterator[Found]:
@@ -96,7 +103,7 @@ def files_uploaded(files: Sequence[Any], names: Sequence[str] = ()) -> Iterator[
         raise Refusal("Give one name for each file, or none.")
     for name, file in zip(names or [file.name for file in files], files, strict=True):
         if not is_litter(name):
-            yield from _files_in(name, file.file)
+            yield from _files_in(name, file.file, by_itself=len(files) == 1 and "/" not in name)
 
 
 def _files_below(folder: Path, prefix: str, seen: set[Path]) -> Iterator[Found]:
@@ -117,7 +124,7 @@ def _files_below(folder: Path, prefix: str, seen: set[Path]) -> Iterator[Found]:
             yield from _files_on_disk(folder / name, prefix + name)
 
 
-def _files_on_disk(path: Path, name: str) -> Iterator[Found]:
+def _files_on_disk(path: Path, name: str, by_itself: bool = False) -> Iterator[Found]:
     try:
         if not path.is_file():
             yield RefusedFile(clean_name(name), "This is a broken link or a special file.")
@@ -127,10 +134,12 @@ def _files_on_disk(path: Path, name: str) -> Iterator[Found]:
         yield RefusedFile(clean_name(name), f"The file cannot be opened: {error.strerror}.")
         return
     with file:
-        yield from _files_in(name, file)
+        yield from _files_in(name, file, by_itself=by_itself)
 
 
-def _files_in(name: str, file: IO[bytes], allowance: _Allowance | None = None, depth: int = 0) -> Iterator[Found]:
+def _files_in(
+    name: str, file: IO[bytes], allowance: _Allowance | None = None, depth: int = 0, *, by_itself: bool = False
+) -> Iterator[Found]:
     """The file itself or, for a ZIP, what it holds. `name` is its path below the folder that was given."""
     name = clean_name(name)
     suffix = PurePosixPath(name).suffix.lower()
@@ -138,7 +147,9 @@ def _files_in(name: str, file: IO[bytes], allowance: _Allowance | None = None, d
     file.seek(0)
     head = file.read(1024)
     file.seek(0)
-    if not size:
+    if suffix in NOTE_SUFFIXES and not by_itself and not head.startswith(b"%PDF-"):
+        yield IgnoredFile(name)
+    elif not size:
         yield RefusedFile(name, "The file is empty.")
     elif suffix == ".zip":
         limit = min(MAX_UNPACKED_BYTES, _ALWAYS_UNPACKED_BYTES + MAX_SWELLING * size)

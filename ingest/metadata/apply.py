@@ -1,7 +1,7 @@
 """Keeps a project's metadata table, and copies its values to the documents, whichever came first."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import transaction
 
@@ -20,24 +20,29 @@ def _batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
-def load_table(project: Project, rows: Sequence[Row]) -> int:
-    """Add the rows, in place of earlier ones for the same documents. Returns their number."""
+def load_table(project: Project, rows: Sequence[Row]) -> None:
+    """Add the rows. An earlier row for the same document keeps only the columns that this table does not fill."""
+    filled = {name for row in rows for name in (*row.identity, *row.further_columns)}
+
+    def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in old.items() if name not in filled} | new
+
     for batch in _batches(rows):
         with transaction.atomic():
             lock_documents_of(project)
             earlier = {row.name: row for row in project.metadata_rows.filter(name__in=[row.name for row in batch])}
-            changed = [
-                MetadataRow(project=project, name=name, identity=identity, further_columns=further)
-                for name, identity, further in batch
-                if name not in earlier or (earlier[name].identity, earlier[name].further_columns) != (identity, further)
-            ]
+            changed = []
+            for name, identity, further in batch:
+                if old := earlier.get(name):
+                    identity, further = merged(old.identity, identity), merged(old.further_columns, further)
+                if not old or (old.identity, old.further_columns) != (identity, further):
+                    changed.append(MetadataRow(project=project, name=name, identity=identity, further_columns=further))
             values = ["identity", "further_columns"]
             MetadataRow.objects.bulk_create(
                 changed, update_conflicts=True, unique_fields=["project", "name"], update_fields=values
             )
             _copy_to_documents(project, [earlier[row.name].document_id for row in changed if row.name in earlier])
     match_table(project)
-    return len(rows)
 
 
 def match_table(project: Project) -> None:

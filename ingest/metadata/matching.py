@@ -18,8 +18,17 @@ class Named(NamedTuple):
 
 def told_apart(name: str, sha256: str) -> str:
     """The name of a file whose own name another file has taken. It is the same on every run."""
+    return _marked(name, _mark(sha256))
+
+
+def set_back(name: str, sha256: str) -> str:
+    """The name of a refused file whose place another has taken. Rows for the old name do not find it."""
+    return _marked(name, f" (earlier {sha256[:8]})")
+
+
+def _marked(name: str, mark: str) -> str:
     suffix = PurePosixPath(name).suffix
-    return f"{name.removesuffix(suffix)}{_mark(sha256)}{suffix}"
+    return f"{name.removesuffix(suffix)}{mark}{suffix}"
 
 
 def _mark(sha256: str) -> str:

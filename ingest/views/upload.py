@@ -1,5 +1,6 @@
 """The upload page: files in, and what became of them."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -32,7 +33,12 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, Role.MANAGER)
     if request.method == "POST":
         receipt = intake.take_in(project, files_uploaded(request.FILES.getlist("files"), request.POST.getlist("names")))
-        return JsonResponse({"already_read": len(receipt.already_read), "metadata_rows": receipt.table_rows})
+        counted = {
+            "already_read": receipt.already_read,
+            "ignored": receipt.ignored,
+            "metadata_rows": receipt.table_rows,
+        }
+        return JsonResponse({name: len(each) for name, each in counted.items()})
     languages = project.settings_for(ReadingSettings).languages
     context = {
         "form": LanguagesForm(initial={"languages": languages}),
@@ -118,6 +124,8 @@ def reading_settings(request: HttpRequest, project_id: int) -> HttpResponse:
     form = LanguagesForm(request.POST)
     if not form.is_valid():
         raise Refusal("Choose at least one language.")
-    project.store_settings(ReadingSettings(languages=tuple(form.cleaned_data["languages"])))
+    project.store_settings(
+        replace(project.settings_for(ReadingSettings), languages=tuple(form.cleaned_data["languages"]))
+    )
     messages.success(request, "The languages are saved. They hold for the files that are read from now on.")
     return _back(project)

@@ -9,8 +9,10 @@ from annexa.models import Job
 from annexa.progress import Cancelled, silent
 from ingest import waiting
 from ingest.intake import READING_JOB, retry
+from ingest.management.commands.ingest import summary
 from ingest.models import StoredReading
 from ingest.packing import pack_filing
+from ingest.readers.settings import ReadingSettings
 from ingest.store import store_first_readings
 from ingest.waiting import read_waiting
 from tests.ingest.given_files import annex, give, give_and_read, pdf, states, zipped
@@ -69,14 +71,28 @@ def test_different_files_of_one_name_are_both_kept_once(project):
     assert default_storage.open(second.original).read() == annex("Beta")
 
 
-def test_a_mended_file_takes_the_place_of_the_refused_one(project, django_capture_on_commit_callbacks):
-    give(project, {"a.pdf": b"%PDF-1.4 cut", "all.zip": b"PK cut", "table.csv": b"file\n"})
+def test_a_mended_file_takes_the_place_of_the_refused_one_which_stays_listed(project):
+    give(project, {"a.pdf": b"%PDF-1.4 cut", "b.pdf": b"", "all.zip": b"PK cut", "table.csv": b"file\n"})
     project.documents.update(state="refused")
-    broken = project.documents.get(name="a.pdf").original
-    with django_capture_on_commit_callbacks(execute=True):
-        give(project, {"a.pdf": annex("A"), "all.zip": zipped({"b.pdf": annex("B")}), "table.csv": b"document\na.pdf"})
-    assert states(project) == {"a.pdf": "waiting", "b.pdf": "waiting"}
-    assert not default_storage.exists(broken)
+    earlier = f"a (earlier {project.documents.get(name='a.pdf').sha256[:8]}).pdf"
+    table = b"document,year\na.pdf,2021"
+    give(project, {"a.pdf": annex("A"), "all.zip": zipped({"b.pdf": annex("B")}), "table.csv": table})
+    assert states(project) == {"a.pdf": "waiting", "b.pdf": "waiting", earlier: "refused"}
+    assert default_storage.open(project.documents.get(name=earlier).original).read() == b"%PDF-1.4 cut"
+    assert dict(project.documents.exclude(year=None).values_list("name", "year")) == {"a.pdf": 2021}
+
+
+def test_notes_beside_the_filings_are_no_fault_and_other_settings_stay(project, tmp_path):
+    files = {"a.pdf": annex("A"), "notes.txt": b"To do", "Thumbs.db": b"x", "t.csv": b"document,year\na.pdf,2021"}
+    for name, data in (files | {"b.zip": zipped({"x/README.md": b""})}).items():
+        (tmp_path / name).write_bytes(data)
+    project.store_settings(ReadingSettings(heading_signals=False))
+    status, report = ingest(tmp_path, "--metadata", tmp_path / "t.csv", "--languages", "fr")
+    assert (status, report["ingested"], report["metadata_rows"]) == (0, 1, 1)
+    assert report["ignored"] == ["x/README.md", "notes.txt"] and "  notes.txt" in summary(report)
+    project.refresh_from_db()
+    assert project.settings_for(ReadingSettings) == ReadingSettings(["fr"], heading_signals=False)
+    assert ingest(tmp_path / "notes.txt")[0] == 3
 
 
 def test_a_lost_original_is_named_and_mended_by_adding_the_file_again(project):

@@ -102,7 +102,10 @@ def test_the_table_may_come_before_or_after_and_be_corrected(project):
     match_table(project)
     assert (identity(early), identity(late)) == (("B123", 2021, {"Auditor": "Müller"}), ("007", None, {}))
     load_table(project, [Row("a.pdf", {"company_id": "B9"}, {})])
-    assert (identity(early), identity(late)) == (("B9", None, {}), ("007", None, {}))
+    assert (identity(early), identity(late)) == (("B9", 2021, {"Auditor": "Müller"}), ("007", None, {}))
+    # An empty cell clears, where the table fills that column.
+    load_table(project, [Row("a.pdf", {}, {}), Row("b.pdf", {"year": 2022}, {})])
+    assert (identity(early), identity(late)) == (("B9", None, {"Auditor": "Müller"}), ("007", 2022, {}))
 
 
 def test_what_the_filing_prints_stands_where_the_table_is_silent_or_unsure(project):

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -49,22 +50,22 @@ class Command(ProjectCommand):
 
     def run_on(self, project: Project, progress: Progress, options: dict[str, Any]) -> Outcome:
         from annexa.running import as_job
-        from ingest.intake import READING_JOB, READING_TITLE, retry, take_in
-        from ingest.metadata.apply import load_table
+        from ingest.intake import READING_JOB, READING_TITLE, retry, take_in, take_in_table
         from ingest.report import report_on
         from ingest.sources import files_at
         from ingest.waiting import HEAD_START, read_waiting
 
         rows = self.table_rows(options["metadata"]) if options["metadata"] else []
         if options["languages"]:
-            project.store_settings(ReadingSettings(languages=options["languages"]))
+            project.store_settings(replace(project.settings_for(ReadingSettings), languages=options["languages"]))
         files = files_at(options["paths"], leave_out=settings.HOME)
         with as_job(project, READING_JOB, READING_TITLE, "reading", progress) as progress:
             receipt = take_in(project, islice(files, HEAD_START), queue=False)
 
             def add_the_rest() -> None:
                 take_in(project, files, progress, queue=False, receipt=receipt)
-                receipt.table_rows += load_table(project, rows) if rows else 0
+                if rows:
+                    take_in_table(project, rows, receipt)
                 if options["retry"]:
                     receipt.document_ids.update(project.documents.refused().values_list("pk", flat=True))
                     retry(project, project.documents.all(), queue=False)
@@ -94,13 +95,14 @@ def summary(report: dict[str, Any]) -> str:
     if report["metadata_rows"]:
         lines.append(f"Rows of metadata: {report['metadata_rows']:,}.")
     for key, title, wording in (
-        ("duplicates", "Duplicates", "{document}: the same as {same_as}"),
-        ("unmatched_rows", "Rows of metadata without a document", "{document}: {reason}"),
-        ("refused", "Refused", "{document}: {reason}"),
+        ("ignored", "Ignored, since they cannot be filings", "{0}"),
+        ("duplicates", "Duplicates", "{0[document]}: the same as {0[same_as]}"),
+        ("unmatched_rows", "Rows of metadata without a document", "{0[document]}: {0[reason]}"),
+        ("refused", "Refused", "{0[document]}: {0[reason]}"),
     ):
         if entries := report[key]:
             shown = entries if key == "refused" else entries[:MOST_LISTED]
-            lines += [f"{title}: {len(entries):,}.", *("  " + wording.format(**entry) for entry in shown)]
+            lines += [f"{title}: {len(entries):,}.", *("  " + wording.format(entry) for entry in shown)]
             lines += ["  ... (--json lists them all)"] * (len(shown) < len(entries))
     if report["ingested"]:
         lines.append("Next: annexa cluster")

@@ -24,7 +24,7 @@ function inSendingOrder(entries) {
 
 function add(entries) {
   const idle = !round;
-  round ??= { files: 0, bytes: 0, sentFiles: 0, sentBytes: 0, alreadyRead: 0, rows: 0, started: performance.now() };
+  round ??= { files: 0, bytes: 0, sentFiles: 0, sentBytes: 0, alreadyRead: 0, ignored: 0, rows: 0, started: performance.now() };
   for (const entry of inSendingOrder(entries)) {
     if (entry.file?.size > drop.dataset.maxBytes && !/\.zip$/i.test(entry.name)) {
       unsent.push({ name: entry.name, problem: `It is larger than the limit of ${drop.dataset.maxBytes / 2 ** 20} MB.` });
@@ -59,6 +59,7 @@ async function sendAll() {
     } else {
       round.sentFiles += batch.length;
       round.alreadyRead += answer.already_read;
+      round.ignored += answer.ignored;
       round.rows += answer.metadata_rows;
       document.body.dispatchEvent(new Event("sent"));
     }
@@ -117,6 +118,7 @@ function showProgress(bytesUnderWay) {
 function showEnd() {
   const notes = [];
   if (round.alreadyRead) notes.push(`${count(round.alreadyRead, "document")} had been read before.`);
+  if (round.ignored) notes.push(`Ignored ${count(round.ignored, "file")} of notes or logs.`);
   if (round.rows) notes.push(`${count(round.rows, "row")} of metadata loaded.`);
   const nothing = !round.files && !unsent.length;
   byId("sending-title").textContent = nothing ? "There was no file in that." : `${count(round.sentFiles, "file")} sent`;
