@@ -51,6 +51,8 @@ def train_and_score(home: Path, name: str, steps: int, seed: int) -> dict[str, o
     # The last model is scored, so no choice is made on a dev set, and an empty one saves the time.
     settings = {"paths.train": corpus, "paths.dev": home / "empty.spacy", "system.seed": seed}
     settings |= {"training.max_steps": steps + 1, "training.eval_frequency": steps, "training.patience": 0}
+    # Without averaging, a rare type's score depends on the last few batches.
+    settings["training.optimizer.use_averages"] = "true"
     overrides = [part for key, value in settings.items() for part in (f"--{key}", value)]
     cost = measure(*SPACY, "train", home / "config.cfg", "--output", model, *overrides)
     measure(*SPACY, "benchmark", "accuracy", model / "model-last", home / "test.spacy", "--output", scores)
