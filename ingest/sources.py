@@ -29,6 +29,7 @@ MAX_NAME_LENGTH = 500
 _ALWAYS_UNPACKED_BYTES = 10**9
 _IN_MEMORY_BYTES = 32 * 2**20
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"}
+_OTHER_ARCHIVES = (".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
 _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 
@@ -145,21 +146,24 @@ def _files_in(
     suffix = PurePosixPath(name).suffix.lower()
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
-    head = file.read(1024)
+    head = file.read(8)
     file.seek(0)
     if suffix in NOTE_SUFFIXES and not by_itself and not head.startswith(b"%PDF-"):
         yield IgnoredFile(name)
     elif not size:
         yield RefusedFile(name, "The file is empty.")
-    elif suffix == ".zip":
+    elif suffix == ".zip" and not head.startswith(b"%PDF-"):
         limit = min(MAX_UNPACKED_BYTES, _ALWAYS_UNPACKED_BYTES + MAX_SWELLING * size)
         yield from _files_in_zip(name, file, allowance or _Allowance(limit), depth)
     elif size > MAX_FILE_BYTES:
         yield _too_large(name, size)
     elif suffix in TABLE_SUFFIXES:
         yield TableFile(name, file)
-    elif suffix in SUFFIXES or b"%PDF-" in head:
+    # Only at the very start: an archive of several filings shows the first one's signature a little further on.
+    elif suffix in SUFFIXES or head.startswith(b"%PDF-"):
         yield FilingFile(name, file)
+    elif suffix in _OTHER_ARCHIVES or (not suffix and head.startswith(b"PK")):
+        yield RefusedFile(name, "Only archives that are named .zip are opened. Unpack this one first.")
     else:
         yield RefusedFile(name, "This is not a PDF, TIFF, PNG or JPEG file, a ZIP of those, or a metadata table.")
 

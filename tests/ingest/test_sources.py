@@ -1,4 +1,5 @@
 import os
+import tarfile
 import unicodedata
 import zipfile
 
@@ -74,6 +75,16 @@ def test_each_fault_has_its_own_reason_and_the_rest_go_on(tmp_path):
     assert outcomes.pop("whole.pdf") == PDF
     causes = {"hurt.pdf": "unpacked", "cut.zip": "damaged", "empty.pdf": "empty", "b.docx": "not a PDF"}
     assert all(cause in outcomes[name] for name, cause in (causes | {"nothing.zip": "ZIP is empty"}).items())
+
+
+def test_another_kind_of_archive_is_never_taken_for_its_first_filing(tmp_path):
+    folder = write(tmp_path / "filings", {"a.pdf": PDF, "b.pdf": PDF})
+    with tarfile.open(tmp_path / "all.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
+        for file in folder.iterdir():
+            archive.add(file, file.name)
+    write(tmp_path, {"download": zipped({"a.pdf": PDF}, zipfile.ZIP_STORED), "misnamed.zip": PDF})
+    outcomes = found(*(tmp_path / name for name in ("all.tar", "download", "misnamed.zip")))
+    assert "Unpack" in outcomes["all.tar"] and "Unpack" in outcomes["download"] and outcomes["misnamed.zip"] == PDF
 
 
 def test_limits(tmp_path, monkeypatch):
