@@ -4,6 +4,7 @@ The page has drawn each edit already, perhaps long ago and offline. So it sends 
 it, and not a verb to be worked out against proposals that may have been replaced since.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -17,7 +18,6 @@ from labeling.annotation.changes import Change, Mark
 from labeling.annotation.drafts import editing
 from labeling.annotation.edits import undo
 from labeling.annotation.leases import extend_lease
-from labeling.knowledge import load_known
 from labeling.models import Annotation
 
 KINDS = ["add", "remove", "move", "correct", "accept", "reject", "check", "uncheck", "undo", "finish", "skip", "reopen"]
@@ -56,11 +56,8 @@ class ChangeMessage(serializers.Serializer[Any]):
     unchecked = CheckedMessage(many=True, default=list)
 
     def validate(self, attrs: dict[str, Any]) -> Change:
-        return Change(
-            *([Mark(**mark) for mark in attrs[name]] for name in ("added", "removed")),
-            *(list(map(tuple, attrs[name])) for name in ("rejected", "unrejected")),
-            *(load_known(attrs[name]) for name in ("checked", "unchecked")),  # type: ignore[arg-type]
-        )
+        added, removed = ([Mark(**mark) for mark in attrs[name]] for name in ("added", "removed"))
+        return replace(Change.load(attrs | {"added": (), "removed": ()}), added=added, removed=removed)
 
 
 class EditMessage(serializers.Serializer[Any]):
