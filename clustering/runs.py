@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from annexa.models import Project
@@ -51,13 +52,7 @@ class _Run:
         state, _ = Clustering.objects.get_or_create(project=project)
         self.settings = Project.objects.get(pk=project.pk).settings_for(ClusteringSettings)
         before = read_standings(Placement.objects.filter(document__project=project))
-        documents = arrivals_among(project.documents.all())
-        kept = {
-            pk: before[pk]
-            for pk, revision, *_ in documents
-            if not state.rebuild_due and pk in before and before[pk].revision == revision
-        }
-        arrivals = [arrival for arrival in documents if arrival.pk not in kept]
+        kept, arrivals = self._kept_and_arrivals({} if state.rebuild_due else before)
         shrunken = self._shrunken_clusters(before)
         if not (state.rebuild_due or arrivals or shrunken or len(kept) < len(before)):
             return True
@@ -80,6 +75,14 @@ class _Run:
             Regrouping(project, scope, before).store(after, clusters, subclusters, confirmed)
             self._store_finding(afresh=not kept)
         return True
+
+    def _kept_and_arrivals(self, placed: Mapping[int, Standing]) -> tuple[dict[int, Standing], list[Arrival]]:
+        documents = self.project.documents.read()
+        if not placed:
+            return {}, arrivals_among(documents)
+        arrivals = arrivals_among(documents.exclude(placement__revision=F("revision")))
+        staying = set(documents.values_list("pk", flat=True)) - {arrival.pk for arrival in arrivals}
+        return {pk: standing for pk, standing in placed.items() if pk in staying}, arrivals
 
     def _shrunken_clusters(self, before: Mapping[int, Standing]) -> set[int]:
         """A deleted document takes its placement along, and leaves only a size that is too large."""
