@@ -39,6 +39,7 @@ class Trials:
 
         self.project = Project.objects.get(name="default")
         self.names = dict(self.project.documents.read().order_by("sha256").values_list("pk", "name"))
+        self.tokens = dict(self.project.documents.read().values_list("pk", "annex_tokens"))
         self.readings = {each.pk: filing.reading for each, filing in with_filings(self.project.documents.read())}
         with gold.open(encoding="utf-8") as lines:
             self.gold = {truth["document"]: truth for truth in map(json.loads, lines)}
@@ -60,6 +61,9 @@ class Trials:
     def labels(self, knowledge: dict) -> dict[int, set[tuple[str, int, int]]]:
         types = dict(self.project.entity_types.values_list("pk", "name"))
         return {pk: {(types[s.type_id], s.start, s.end) for s in known.labels} for pk, known in knowledge.items()}
+
+    def tokens_in(self, picks: list[int]) -> int:
+        return sum(self.tokens[pk] for pk in picks)
 
     def f1(self, picks: list[int]) -> float:
         from labeling.lookup import knowledge_of
@@ -126,7 +130,8 @@ def main() -> None:
             # The per-cluster method decides for itself when to stop.
             if budgets := sorted({min(budget, len(orders[0])) for budget in options.budgets} - {0}):
                 curves[method] = {n: round(mean(trials.f1(order[:n]) for order in orders), 4) for n in budgets}
-                print(json.dumps({"method": method, "f1": curves[method]}), flush=True)
+                read = {n: round(mean(trials.tokens_in(order[:n]) for order in orders)) for n in budgets}
+                print(json.dumps({"method": method, "f1": curves[method], "tokens_read": read}), flush=True)
         plot(curves, options.plot)
 
 

@@ -39,9 +39,9 @@ def strings_first(scope: Scope, after: Cursor | None) -> Screen:
 
 def _ranked_strings(scope: Scope, after: Cursor | None) -> list[tuple[str, int, int, int]]:
     """One more than a screen holds, each with its place in the order."""
-    labels = _labels_like(scope)
+    labels = _labels(scope)
     if scope.type_id:
-        labels = labels.filter(head__in=Label.objects.filter(entity_type=scope.type_id).values(head=start_of_text()))
+        labels = _labels_beginning(scope, Label.objects.filter(entity_type=scope.type_id).values(head=start_of_text()))
     ranked = labels.values("text").annotate(
         types=Count("entity_type", distinct=True), count=Count("pk"), first=Min("pk")
     )
@@ -121,13 +121,13 @@ def _labels(scope: Scope) -> QuerySet[Label]:
     return Label.objects.filter(scope.narrow("annotation__document")).exclude(annotation__in=not_shown.values("pk"))
 
 
-def _labels_like(scope: Scope) -> QuerySet[Label]:
-    """Of any type, for a filter on `head`, the start of their text."""
-    return _labels(replace(scope, type_id=None)).alias(head=start_of_text())
+def _labels_beginning(scope: Scope, heads: Iterable[object]) -> QuerySet[Label]:
+    """Of any type, found by the index on the start of their text."""
+    return _labels(replace(scope, type_id=None)).alias(head=start_of_text()).filter(head__in=heads)
 
 
 def _labels_on(scope: Scope, texts: list[str]) -> QuerySet[Label]:
-    return _labels_like(scope).filter(head__in=[start_of_text(Constant(text)) for text in texts], text__in=texts)
+    return _labels_beginning(scope, [start_of_text(Constant(text)) for text in texts]).filter(text__in=texts)
 
 
 def _labelled_values(labels: QuerySet[Label]) -> list[Value]:

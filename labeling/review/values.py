@@ -150,7 +150,8 @@ def grouped(values: Iterable[Value]) -> list[list[Value]]:
     for value in values:
         doubt = None
         if value.confidence is not None and value.confidence < _SURE:
-            doubt = round(value.confidence, 1), value.source_document_id, value.source_start
+            # With no label to follow, nothing says that two of them fill the same slot.
+            doubt = round(value.confidence, 1), value.source_document_id or -value.pk, value.source_start
         groups[value.kind, value.type_id, value.text, doubt, value.around].append(value)
     return list(groups.values())
 

@@ -117,6 +117,8 @@ def test_mending_drift_between_annotators(scene, annotator, reviewer, page_of):
     page = visit(page_of(reviewer), "review", scene.project)
     press_and_load(page, "p")
     expect(page.locator(".value .standing")).to_have_text(["By a person", "By a person", "Unlabelled copy"])
+    press_and_load(page, "Shift+A")
+    assert scene.labels(documents[3]) == []
     press(page, "Control+a", "t", scene.role.key)
     expect(page.locator("#tally")).to_have_text("4 of 4 decided · Saved")
     assert [scene.labels(document) for document in documents] == [[("Role", "gérant", True)]] * 4

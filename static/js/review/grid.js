@@ -102,10 +102,13 @@ function decideChosen(verdict, newType) {
 
 /** Cards that have not been in view are brought there instead. */
 function decideRest(verdict) {
-  const shown = undecided().filter((card) => sight.hasShown(card));
+  // Most copies were left unlabelled for a reason, so among other cards they are accepted only by choice.
+  const leaveCopies = verdict === "accept" && cards.some((card) => card.dataset.kind !== "unlabelled");
+  const rest = undecided().filter((card) => !leaveCopies || card.dataset.kind !== "unlabelled");
+  const shown = rest.filter((card) => sight.hasShown(card));
   if (verdict === "reject" && !mayReject(shown)) return;
   decide(shown, verdict);
-  const [unseen] = undecided();
+  const unseen = rest.find((card) => !shown.includes(card));
   if (!unseen) return actions.next();
   selection.moveTo(cards.indexOf(unseen));
   sight.bringIn(unseen);

@@ -37,10 +37,11 @@ def post(project, reviewer, client_of):
 
 
 def test_odd_shapes_then_low_confidence_come_first_and_identical_values_are_grouped(scene):
-    for number, (name, confidence) in enumerate(
-        zip(["Anne Roux"] * 4 + ["Luc Petit"], [0.99, 0.96, 0.72, 0.7, 0.8], strict=True)
-    ):
-        scene.propose(scene.add(f"{number}.pdf", name), scene.person, name, confidence)
+    source = {"source_document": scene.add("source.pdf", "Marie Weber"), "source_start": 6, "source_end": 8}
+    for number, confidence in enumerate([0.99, 0.96, 0.72, 0.7]):
+        scene.propose(scene.add(f"{number}.pdf", "Anne Roux"), scene.person, "Anne Roux", confidence, **source)
+    for name in ("guess.pdf", "another-guess.pdf"):
+        scene.propose(scene.add(name, "Luc Petit"), scene.person, "Luc Petit", 0.8)
     scene.propose(scene.add("odd.pdf", "12"), scene.person, "12", 0.95, odd_shape=True)
     scene.propose(scene.add("weak.pdf", "Anne Roux"), scene.person, "Anne Roux", 0.3, suggestion=True)
     screen = values.doubtful_first(Scope(scene.project, scene.person.pk), None)
@@ -48,6 +49,7 @@ def test_odd_shapes_then_low_confidence_come_first_and_identical_values_are_grou
         ("propagated", "12", 1),
         ("suggested", "Anne Roux", 1),
         ("propagated", "Anne Roux", 2),
+        ("propagated", "Luc Petit", 1),
         ("propagated", "Luc Petit", 1),
         ("propagated", "Anne Roux", 2),
     ]
