@@ -2,13 +2,14 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from annexa.errors import Refusal
 from ingest.readers.errors import MissingTool
@@ -21,7 +22,7 @@ __all__ = ["Again", "Outcome", "Task", "read_files"]
 # For one step: a page of OCR, or a few dozen digital ones.
 PATIENCE_SECONDS = 180
 # Files in hand for each process: enough to keep it busy while the caller stores results.
-_FILES_AHEAD = 12
+_FILES_AHEAD = 16
 
 
 @dataclass(frozen=True)
@@ -72,35 +73,91 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _Request(NamedTuple):
+    name: str
+    arguments: tuple[Any, ...]
+    answer: Future[Any]
+
+
 class _Pool:
     """Each thread starts a process when it first needs one, and again after a crash."""
 
     def __init__(self, count: int) -> None:
-        self._threads = ThreadPoolExecutor(count)
+        self._queue: deque[_Request] = deque()
         self._workers: dict[int, Worker] = {}
-        self._lock = threading.Lock()
+        self._changed = threading.Condition()
         self._closed = False
+        self._threads = [threading.Thread(target=self._serve, args=[seat], daemon=True) for seat in range(count)]
+        for thread in self._threads:
+            thread.start()
 
     def submit(self, name: str, arguments: tuple[Any, ...]) -> Future[Any]:
-        return self._threads.submit(lambda: self._worker().call(name, arguments, PATIENCE_SECONDS))
-
-    def _worker(self) -> Worker:
-        thread = threading.get_ident()
-        with self._lock:
+        request = _Request(name, arguments, Future())
+        with self._changed:
             if self._closed:
                 raise CancelledError
-            if thread in self._workers and not self._workers[thread].alive:
-                self._workers.pop(thread).close()
-            if thread not in self._workers:
-                self._workers[thread] = Worker()
-            return self._workers[thread]
+            self._queue.append(request)
+            self._changed.notify()
+        return request.answer
+
+    def _serve(self, seat: int) -> None:
+        following: _Request | None = None
+        sent_to = None
+        while request := following or self._take():
+            was_sent, following = bool(following), None
+            try:
+                # A process that ended on the request before never saw this one.
+                worker = sent_to if was_sent and sent_to and not sent_to.killed else None
+                if not worker:
+                    worker = self._worker(seat)
+                    worker.send(request.name, request.arguments)
+                sent_to = None
+                if following := self._take_ahead():
+                    worker.send(following.name, following.arguments)
+                    sent_to = worker
+                request.answer.set_result(worker.receive(PATIENCE_SECONDS))
+            except Exception as error:
+                request.answer.set_exception(error)
+
+    def _take(self) -> _Request | None:
+        with self._changed:
+            while self._changed.wait_for(lambda: self._queue or self._closed) and not self._closed:
+                if (request := self._queue.popleft()).answer.set_running_or_notify_cancel():
+                    return request
+        return None
+
+    def _take_ahead(self) -> _Request | None:
+        """A file for the process to go on to, or it would idle while this thread waits for the interpreter's lock.
+
+        Only a file's first step is short enough to be sent without blocking while the process sends its answer, and
+        none is taken that another process could soon start on.
+        """
+        with self._changed:
+            if len(self._queue) >= len(self._threads) and self._queue[0].name == "begin":
+                request = self._queue.popleft()
+                return request if request.answer.set_running_or_notify_cancel() else None
+        return None
+
+    def _worker(self, seat: int) -> Worker:
+        with self._changed:
+            if self._closed:
+                raise CancelledError
+            if seat in self._workers and not self._workers[seat].alive:
+                self._workers.pop(seat).close()
+            if seat not in self._workers:
+                self._workers[seat] = Worker()
+            return self._workers[seat]
 
     def close(self) -> None:
-        with self._lock:
+        with self._changed:
             self._closed = True
+            while self._queue:
+                self._queue.pop().answer.cancel()
+            self._changed.notify_all()
         for worker in self._workers.values():
             worker.kill()
-        self._threads.shutdown(cancel_futures=True)
+        for thread in self._threads:
+            thread.join()
         for worker in self._workers.values():
             worker.close()
 

@@ -37,16 +37,21 @@ class Worker:
                 env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self._scratch.name},
                 process_group=0,
             )
-        self._ready = False
+        self._ready = self.killed = False
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def call(self, name: str, arguments: tuple[Any, ...], patience: float) -> Any:
+    def send(self, name: str, arguments: tuple[Any, ...]) -> None:
+        """If the process has ended, `receive` says so, of the request that it ended on."""
+        with contextlib.suppress(OSError):
+            self._connection.send((name, arguments))
+
+    def receive(self, patience: float) -> Any:
+        """The result of the oldest request that has had no answer."""
         try:
             self._ready = self._ready or self._connection.recv()
-            self._connection.send((name, arguments))
             if not self._connection.poll(patience):
                 self.kill()
                 raise Unreadable(f"Reading was stopped: part of the file took more than {patience:g} seconds.")
@@ -62,6 +67,7 @@ class Worker:
 
     def kill(self) -> None:
         """With the Tesseract that it may have started."""
+        self.killed = True
         if self._process.returncode is None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)

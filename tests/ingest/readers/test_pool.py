@@ -37,17 +37,17 @@ def has_ended(pid):
     return state.strip()[:1] in ("", "Z")
 
 
-def test_a_crash_a_bug_or_a_hang_costs_only_its_file(tmp_path, hanging, monkeypatch):
-    def tasks():
-        yield from (task(tmp_path, word) for word in ("first", "crash", "fail", "last"))
-
-    outcomes = {outcome.key: outcome for outcome in read_files(tasks(), as_the_filing_says, workers=1)}
-    assert [outcomes[word].result for word in ("first", "last")] == ["first", "last"]
-    assert "crashed" in outcomes["crash"].refusal
-    assert "a bug" in outcomes["fail"].refusal
-    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 0.5)
-    (outcome,) = read_files([task(tmp_path, "hang")], as_the_filing_says)
-    assert "more than 0.5 seconds" in outcome.refusal
+def test_a_crash_a_bug_or_a_hang_costs_only_its_file_and_not_the_one_sent_ahead(tmp_path, hanging, monkeypatch):
+    monkeypatch.setattr(pool, "PATIENCE_SECONDS", 3)
+    words = ["one", "two", "crash", "three", "fail", "four", "hang", "five"]
+    outcomes = list(read_files([task(tmp_path, word) for word in words], as_the_filing_says, workers=1))
+    assert sorted(outcome.key for outcome in outcomes if outcome.result == outcome.key) == sorted(
+        ["one", "two", "three", "four", "five"]
+    )
+    refusals = {outcome.key: outcome.refusal for outcome in outcomes}
+    assert "crashed" in refusals["crash"]
+    assert "a bug" in refusals["fail"]
+    assert "more than 3 seconds" in refusals["hang"]
 
 
 def test_long_files_and_scans_are_shared_out_and_come_back_in_order(tmp_path):
