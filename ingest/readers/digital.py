@@ -11,6 +11,7 @@ import pypdfium2.raw as pdfium
 from ingest.readers.characters import Frame
 from ingest.readers.drawings import Drawings, read_drawings
 from ingest.readers.errors import Unreadable
+from ingest.readers.files import load_page
 from ingest.readers.geometry import NO_BOXES, Boxes, turn_boxes, turn_page, turn_tokens
 from ingest.readers.order import arrange
 from ingest.readers.stages import Unread
@@ -61,7 +62,7 @@ def lay_out(page: Page, drafts: Sequence[Reading], rules: Boxes, skew: float = 0
 
 def _with_fields_printed(document: pypdfium2.PdfDocument, number: int) -> pypdfium2.PdfPage:
     """The values of form fields, typed notes and stamps are not part of a page until it is flattened."""
-    page = document[number - 1]
+    page = load_page(document, number)
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page, index)
         kind = pdfium.FPDFAnnot_GetSubtype(annotation)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -25,6 +26,7 @@ _OTHER_FILES = {
     b"{\\rtf": "an RTF document",
 }
 _CUT_SHORT = "The file is truncated: it ends too early. Download or copy it again."
+_OBJECT = re.compile(rb"\d obj\b")
 _A4_DIAGONAL = math.hypot(595, 842)
 
 
@@ -56,7 +58,8 @@ def _ends_properly(path: Path) -> bool:
         file.seek(max(path.stat().st_size - 2**16, 0))
         tail = file.read()
     # An object after the last end mark is an update, or the rest of a linearised file, that was cut off.
-    return tail.rfind(b"%%EOF") > tail.rfind(b" obj") or tail.rfind(b"startxref") > tail.rfind(b" obj")
+    end = max(tail.rfind(b"%%EOF"), tail.rfind(b"startxref"))
+    return end >= 0 and not _OBJECT.search(tail, end)
 
 
 @contextmanager
@@ -66,8 +69,8 @@ def open_pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
     if not handle:
         raise _failure(path, pdfium.FPDF_GetLastError())
     with closing(pypdfium2.PdfDocument(handle)) as document:
-        # PDFium makes what it can of a cut file, which would lose pages without a word.
-        if not pdfium.FPDF_DocumentHasValidCrossReferenceTable(document) and not _ends_properly(path):
+        # PDFium makes what it can of a cut file, which would lose pages or later changes without a word.
+        if not _ends_properly(path):
             raise Unreadable(_CUT_SHORT)
         if len(document) < 1:
             raise Unreadable("The PDF has no pages.")
@@ -76,7 +79,7 @@ def open_pdf(path: Path) -> Iterator[pypdfium2.PdfDocument]:
             document.init_forms()
             yield document
         except pypdfium2.PdfiumError as error:
-            raise _failure(path, pdfium.FPDF_ERR_PAGE) from error
+            raise _damaged() from error
 
 
 def _failure(path: Path, code: int) -> Unreadable:
@@ -84,9 +87,19 @@ def _failure(path: Path, code: int) -> Unreadable:
         return Unreadable("The PDF needs a password. Save a copy without one, and add that.")
     if code == pdfium.FPDF_ERR_SECURITY:
         return Unreadable("The PDF is locked by a certificate or by DRM. Add an unprotected copy.")
-    if not _ends_properly(path):
-        return Unreadable(_CUT_SHORT)
-    return Unreadable("The PDF is damaged. If a viewer opens it, print it to a new PDF and add that.")
+    return _damaged() if _ends_properly(path) else Unreadable(_CUT_SHORT)
+
+
+def _damaged(where: str = "") -> Unreadable:
+    return Unreadable(f"The PDF is damaged{where}. If a viewer opens it, print it to a new PDF and add that.")
+
+
+def load_page(document: pypdfium2.PdfDocument, number: int) -> pypdfium2.PdfPage:
+    """A broken page is not skipped, since Poppler can draw none of the pages after a gap in the page tree."""
+    try:
+        return document[number - 1]
+    except pypdfium2.PdfiumError as error:
+        raise _damaged(f" at page {number}") from error
 
 
 @contextmanager
@@ -98,7 +111,7 @@ def _open_image(path: Path) -> Iterator[Image.Image]:
                 yield image
     except Image.DecompressionBombError as error:
         raise _too_many_pixels() from error
-    except (OSError, SyntaxError, EOFError, ValueError, TypeError) as error:
+    except (OSError, SyntaxError, EOFError, ValueError, TypeError, UserWarning) as error:
         raise Unreadable("The image is truncated or damaged. Download, copy or scan it again.") from error
 
 
@@ -108,8 +121,12 @@ def _too_many_pixels() -> Unreadable:
 
 def count_image_pages(path: Path) -> int:
     with _open_image(path) as image:
-        # The further frames of a camera's JPEG are previews.
-        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        if image.format != "TIFF":
+            return 1  # the further frames of a camera's JPEG are previews
+        # Where a page's directory is cut off, Pillow only warns, and takes that page for the last.
+        warnings.filterwarnings("error", "Corrupt EXIF|Truncated File|Possibly corrupt EXIF")
+        with Image.open(path, formats=["TIFF"]) as strictly:
+            count = getattr(strictly, "n_frames", 1)
     _check_page_count(count)
     return count
 

@@ -27,6 +27,15 @@ def without_pages():
     return output.getvalue()
 
 
+def with_a_lost_page():
+    writer = pypdf.PdfWriter()
+    for _ in range(3):
+        writer.add_blank_page(100, 100)
+    writer.root_object["/Pages"]["/Kids"][1] = pypdf.generic.NullObject()
+    writer.write(output := io.BytesIO())
+    return output.getvalue()
+
+
 def png(claimed_side=None):
     output = io.BytesIO()
     Image.effect_noise((200, 200), 50).save(output, "PNG")
@@ -45,6 +54,8 @@ def png(claimed_side=None):
         (PDF[: len(PDF) // 2], "truncated"),
         (PDF[: PDF.rindex(b"endstream")], "truncated"),
         (b"%PDF-1.4\nnothing of use\n%%EOF", "damaged"),
+        (PDF + b"20 0 obj\n<< /V (a later ans", "truncated"),
+        (with_a_lost_page(), "damaged at page 2"),
         (without_pages(), "no pages"),
         (b"<!DOCTYPE html><p>Please sign in", "not a PDF.*web page"),
         (b"plain words", "not a PDF"),
@@ -77,6 +88,17 @@ def test_a_corrupted_file_is_read_or_refused(tmp_path_factory, at, noise):
         assert len(read_filing(path).page_kinds) == 1
     except Unreadable as refusal:
         assert "PDF" in str(refusal) or "truncated" in str(refusal)
+
+
+def test_a_cut_tiff_never_passes_for_a_shorter_one(tmp_path):
+    pages, path = [Image.new("1", (16, 16), shade) for shade in (1, 0, 1)], tmp_path / "scan.tif"
+    pages[0].save(path, save_all=True, append_images=pages[1:], compression="group4", dpi=(200, 200))
+    content = path.read_bytes()
+    assert files.count_image_pages(path) == 3
+    for length in range(8, len(content) - 20, 3):
+        path.write_bytes(content[:length])
+        with pytest.raises(Unreadable, match="truncated"):
+            files.count_image_pages(path)
 
 
 def test_the_limits_are_stated(tmp_path, monkeypatch):
