@@ -19,6 +19,8 @@ from benchmarks.harness import enter_home
 
 Places = Mapping[int, tuple[int, int]]
 FOLDS = 10
+MOST_TURNS = 100
+DOCUMENTS_IN_ALL_TURNS = 20_000
 
 
 def agreement(appended: Places, rebuilt: Places, new: set[int], depth: int) -> float:
@@ -75,13 +77,14 @@ def main() -> None:
     run("Without cleaning (II)", cleaning=False)
     run("Without merging (III)", merging=False)
     run("Without sub-clustering (IV)", subclustering=False)
-    # Each tenth of a small set takes its turn, since one says too little.
-    shuffled = [arrival.pk for arrival in Random(1).sample(arrivals, len(arrivals))]
+    # On a small set, one tenth says too little, and so does one way of cutting it into tenths.
     shares = []
-    for new in (set(shuffled[fold::FOLDS]) for fold in range(FOLDS if len(arrivals) <= 5000 else 1)):
+    for turn in range(max(1, min(MOST_TURNS, DOCUMENTS_IN_ALL_TURNS // len(arrivals)))):
+        seed, fold = divmod(turn, FOLDS)
+        new = {arrival.pk for arrival in Random(seed).sample(arrivals, len(arrivals))[fold::FOLDS]}
         finding = Finding(features, ClusteringSettings())
         for late in (False, True):
-            finding.add([arrival for arrival in arrivals if (arrival.pk in new) == late])
+            finding.add([arrival for arrival in arrivals if (arrival.pk in new) == late], everyone=arrivals)
         shares.append([agreement(finding.found, rebuilt, new, depth) for depth in (1, 2)])
     clusters, subclusters = map(fmean, zip(*shares, strict=True))
     print(f"Of a tenth appended, {clusters:.1%} land in a rebuild's cluster and {subclusters:.1%} in its sub-cluster.")

@@ -1,6 +1,6 @@
 """Runs the engine on a project's documents. Nothing here knows of reviewers' decisions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ from clustering.settings import LEAST_FEATURES, ClusteringSettings
 from clustering.similarity import Profile, Profiles
 from clustering.stored_features import FeatureStore
 from ingest.models import DocumentQuerySet
+
+# Up to this many documents, a few more can change what merges, and a trial run over all of them costs little.
+SMALL_PROJECT = 1000
 
 
 class Arrival(NamedTuple):
@@ -67,21 +70,38 @@ class Finding:
         self.changed: set[int] = set()
         self._profile(n for n in sizes if n not in self.profiles or self.profiles[n].documents != sizes[n])
 
-    def add(self, arrivals: Sequence[Arrival], progress: Progress = silent) -> None:
+    def add(self, arrivals: Sequence[Arrival], progress: Progress = silent, everyone: Sequence[Arrival] = ()) -> None:
+        """`everyone` is the whole project, in order. It is looked at only if it is small."""
         self.features.load([arrival.pk for arrival in arrivals], progress)
         usable = [arrival for arrival in arrivals if not reason_to_set_aside(arrival, self.features)]
+        if self.found and usable and len(everyone) <= SMALL_PROJECT and set(usable) <= set(everyone):
+            documents = [arrival.pk for arrival in usable]
+            self._place(documents, self._clusters_by_trial(documents, everyone), progress)
+            return
         for documents in _latest_and_earlier(usable) if self.settings.latest_first else [[a.pk for a in usable]]:
             if documents:
-                self._append(documents, progress)
+                self._place(documents, self._clusters_by_profile(documents, progress), progress)
 
-    def _append(self, documents: list[int], progress: Progress) -> None:
+    def _clusters_by_trial(self, documents: list[int], everyone: Sequence[Arrival]) -> list[int]:
+        """Each goes where most of the older documents are that a fresh run groups it with."""
+        trial = Finding(self.features, self.settings, phases=Phases(subclustering=False))
+        trial.add(everyone)
+        votes: dict[int, Counter[int]] = defaultdict(Counter)
+        for pk, (label, _) in trial.found.items():
+            if pk in self.found:
+                votes[label][self.found[pk][0]] += 1
+        first_free, labels = max(self.profiles) + 1, (trial.found[pk][0] for pk in documents)
+        return [votes[label].most_common(1)[0][0] if label in votes else first_free + label for label in labels]
+
+    def _clusters_by_profile(self, documents: list[int], progress: Progress) -> list[int]:
         numbers = sorted(self.profiles)
         templates, standing = [self.features[pk].template for pk in documents], [self.profiles[n] for n in numbers]
         labels = find_templates(templates, self.settings, standing, self.phases, progress)
         first_free = max(numbers, default=-1) + 1
-        joined = np.array([*numbers, *range(first_free, first_free + len(documents))])[labels].tolist()
-        self.found.update((pk, (cluster, NEW)) for pk, cluster in zip(documents, joined, strict=True))
+        return np.array([*numbers, *range(first_free, first_free + len(documents))])[labels].tolist()
 
+    def _place(self, documents: list[int], joined: list[int], progress: Progress) -> None:
+        self.found.update((pk, (cluster, NEW)) for pk, cluster in zip(documents, joined, strict=True))
         members = self._members(joined)
         clusters, known = np.array([self.found[pk] for pk in members]).T
         features = [self.features[pk] for pk in members]

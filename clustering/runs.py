@@ -12,7 +12,7 @@ from annexa.models import Project
 from annexa.progress import Progress
 from clustering.companies import trace_lost_filings
 from clustering.corrections import Partition, follow
-from clustering.finding import Arrival, Finding, arrivals_among, reason_to_set_aside
+from clustering.finding import SMALL_PROJECT, Arrival, Finding, arrivals_among, reason_to_set_aside
 from clustering.models import Clustering, FoundProfile, Level, Placement
 from clustering.overview import counts_of
 from clustering.rows import in_batches, insert_rows
@@ -101,7 +101,8 @@ class _Run:
             stored = self.project.found_profiles.values_list("number", "packed") if found else ()
             self.features.clear()
             self.finding = Finding(self.features, self.settings, found, {n: Profile.unpack(p) for n, p in stored})
-            self.finding.add(arrivals, self.progress)
+            everyone = arrivals_among(self.project.documents.all()) if 0 < len(found) < SMALL_PROJECT else ()
+            self.finding.add(arrivals, self.progress, everyone)
             self.found_from = (found, arrivals, self.settings)
         now, standings = timezone.now().timestamp(), {}
         for arrival in arrivals:

@@ -81,6 +81,17 @@ def test_an_append_keeps_ids_and_leaves_other_clusters_alone(clustered):
     assert seen(clustered, "b1") == before["b1"]
 
 
+@pytest.mark.parametrize("small", [1000, 0])
+def test_an_append_places_documents_as_a_rebuild_does_in_a_project_of_any_size(clustered, monkeypatch, small):
+    monkeypatch.setattr("clustering.runs.SMALL_PROJECT", small)
+    add(clustered, "a4 c2 z3")
+    for name in ("new1", "new2"):
+        add_document(clustered, name, filing_of("klmnopqrst", value=name[-1]))
+    for rebuild in (False, True):
+        cluster(clustered, rebuild)
+        assert grouping(clustered) == "a1 a2 a3 a4 | b1 b2 | c1 c2 | new1 new2 | z1 z2 z3"
+
+
 def test_ids_and_names_outlast_rebuilds_even_one_that_merges_them(clustered):
     decisions.rename(clustered, None, Level.CLUSTER, seen(clustered, "b1").id, "Fiduciaire B")
     before = list(clustered.clusters.order_by("pk").values_list("pk", "name", "size"))
