@@ -147,10 +147,11 @@ def _with_audit(work: PeoplesWork, audit: PeoplesWork, is_passage: Mapping[int, 
 def _forget_unreadable_pages(document: ExportedDocument) -> None:
     kinds = enumerate(document.filing.page_kinds, 1)
     unreadable = tokens_on(document.reading, (number for number, kind in kinds if kind == PageKind.UNREADABLE))
-    document.labels = [
-        label for label in document.labels if label.by_person or not ranges.overlaps(unreadable, label.start, label.end)
-    ]
-    document.known = {pk: ranges.subtract(known, unreadable) for pk, known in document.known.items()}
+    lost = [one for one in document.labels if not one.by_person and ranges.overlaps(unreadable, one.start, one.end)]
+    document.labels = [label for label in document.labels if label not in lost]
+    # What such a label held on a readable page is not outside an entity.
+    unknown = ranges.union(unreadable, [(label.start, label.end) for label in lost])
+    document.known = {pk: ranges.subtract(known, unknown) for pk, known in document.known.items()}
     document.checked = {pk: ranges.subtract(checked, unreadable) for pk, checked in document.checked.items()}
 
 

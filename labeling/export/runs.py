@@ -20,7 +20,7 @@ from labeling.export.options import SIDES, ExportOptions
 from labeling.export.output import REPORT, Folder, is_single_file, writing_to
 from labeling.export.report import Tally
 from labeling.export.snapshot import snapshot
-from labeling.export.split import Member, Split, draw_split
+from labeling.export.split import Member, Split, company_keys, draw_split
 from labeling.models import Annotation, Edit, StoredSplit, StrayLabel
 from labeling.review.audit import audit_report
 
@@ -100,12 +100,22 @@ def _split(project: Project, options: ExportOptions) -> Split:
     earlier = {pk: side for side, ids in stored.items() for pk in ids}
     done = Annotation.objects.filter(~Q(purpose=Annotation.Purpose.SECOND), state=Annotation.State.FINISHED)
     finished = set(done.filter(document__project=project).values_list("document", flat=True))
-    rows = project.documents.read().values_list("pk", "name", "placement__cluster", "company_id", "company_name")
+    columns = ("pk", "name", "placement__cluster", "placement", "company_id", "company_name")
+    rows = list(project.documents.read().order_by("pk").values_list(*columns))
     members = [
-        Member(pk, name, cluster, "".join((number or company).casefold().split()), pk in finished)
-        for pk, name, cluster, number, company in rows.order_by("pk").iterator()
+        Member(pk, name, cluster, company, pk in finished, waiting=placement is None)
+        for (pk, name, cluster, placement, *_), company in zip(
+            rows, company_keys([row[4:] for row in rows]), strict=True
+        )
     ]
-    return draw_split(members, options.shares, options.seed, earlier)
+    split = draw_split(members, options.shares, options.seed, earlier)
+    if options.kind.for_training:
+        # These write nothing, and a side that was kept for them could divide the cluster that they join later.
+        for pk in project.documents.filter(placement=None, annotations=None, propagation=None).values_list(
+            "pk", flat=True
+        ):
+            split.sides.pop(pk, None)
+    return split
 
 
 @transaction.atomic

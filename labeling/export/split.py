@@ -15,12 +15,20 @@ class Member(NamedTuple):
     cluster: int | None
     company: str
     finished: bool  # by a person
+    waiting: bool = False  # to be clustered
 
 
 @dataclass(frozen=True)
 class Split:
     sides: dict[int, str]
     warnings: list[str]
+
+
+def company_keys(companies: Sequence[tuple[str, str]]) -> list[str]:
+    """Takes each document's company id and name. One that has only the name takes the id that others give it."""
+    plain = [["".join(filter(str.isalnum, part.casefold())) for part in company] for company in companies]
+    numbers = {name: number for number, name in sorted(plain) if number and name}
+    return [number or numbers.get(name, name) for number, name in plain]
 
 
 # Companies that change their template can chain nearly all clusters into one group. Then less is kept together.
@@ -120,4 +128,8 @@ def _warnings(members: Sequence[Member], sides: Mapping[int, str], earlier: Mapp
             )
     if members and not any(member.cluster for member in members):
         warnings.append("The documents have not been clustered, so the sides may share templates.")
+    elif waiting := sum(member.waiting for member in members):
+        warnings.append(f"Documents not yet clustered: {waiting:,}. They may share templates with another side.")
+    if members and not any(member.company for member in members):
+        warnings.append("No document names its company, so the sides may share companies. Add a metadata table.")
     return warnings

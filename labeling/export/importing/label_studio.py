@@ -40,8 +40,10 @@ def parse_task(task: dict[str, Any]) -> Record:
     name = take(data, "document", str, None)
     if not name and not images:
         raise BadRecord("the task's data names no 'document' and no image")
+    # An address need not end in an image's name.
+    images = images or [""] * _image_count(data)
     record = Record(name or images[0], finished=False, images=images, named=bool(name))
-    record.pages = list(range(1, len(images) + 1)) or None
+    record.pages = list(range(1, len(images) + 1))
     # Predictions are the machine's, and a cancelled annotation is a task that was skipped.
     annotations = [one for one in take(task, "annotations", list, []) if not take(one, "was_cancelled", bool, False)]
     if annotations:
@@ -58,27 +60,47 @@ def parse_task(task: dict[str, Any]) -> Record:
     if (page := data.get("page")) is not None and name:
         page = int(page) if isinstance(page, str) and page.isdecimal() and len(page) < 6 else page
         move_to_page(record, checked(page, "page", int))
-        record.images = []
+        record.images, record.numbered_by = [], "page"
+    elif not _in_order(images):
+        raise BadRecord("the task's images are not in the order of their numbers")
     return record
+
+
+def _in_order(images: list[str]) -> bool:
+    """Sorted by name, page 10 comes before page 2."""
+    parts = [re.fullmatch(r"(.*?)(\d{1,5})", _UPLOAD_PREFIX.sub("", _IMAGE.sub("", name))) for name in images]
+    numbers = [int(found[2]) for found in parts if found]
+    return len({found and found[1] for found in parts}) > 1 or numbers == sorted(numbers)
 
 
 def move_to_page(record: Record, first_page: int) -> None:
     if first_page < 1:
         # Then every other task would land on the page before its own.
         raise Refusal(f"The task for {record.name} has a page 0. Give each task a 'document', and a 'page' from 1.")
-    record.pages = [number + first_page - 1 for number in record.pages or [1]]
+    record.pages = [number + first_page - 1 for number in record.pages or ()]
     for entity in record.entities:
         entity.boxes = [(number + first_page - 1, box) for number, box in entity.boxes]
 
 
 def _images(data: dict[str, Any]) -> list[str]:
-    for value in sorted(data.values(), key=lambda value: not isinstance(value, list)):
+    found = []
+    for value in data.values():
         urls = value if isinstance(value, list) else [value]
         if urls and all(isinstance(url, str) and url is not data.get("document") for url in urls):
             names = list(map(_file_name, urls))
             if all(map(_IMAGE.search, names)):
-                return names
-    return []
+                found.append(names)
+    most = max(found, key=len, default=[])
+    if any(len(names) == len(most) and names != most for names in found):
+        raise BadRecord("several fields of the task's data name images: keep only the one that was labelled")
+    return most
+
+
+def _image_count(data: dict[str, Any]) -> int:
+    lists = (value for value in data.values() if isinstance(value, list))
+    return (
+        max((len(urls) for urls in lists if all(isinstance(url, str) and "/" in url for url in urls)), default=1) or 1
+    )
 
 
 def _file_name(url: str) -> str:
@@ -104,11 +126,16 @@ def _read_results(results: list[Any], record: Record) -> None:
             region, value = take(result, "id", str, f"#{number}"), take(result, "value", dict)
             if kind not in _RECTANGLES or "x" not in value:
                 raise BadRecord(f"it is not a rectangle (its type is '{kind[:40]}')")
-            place = take(result, "item_index", int, 0) + 1, _box(value, result)
+            index = take(result, "item_index", int, 0 if len(record.images) == 1 else ...)
+            if index >= len(record.images):
+                raise BadRecord(f"its 'item_index' is {index}, and the task has no such image")
+            width, height = (take(result, key, float, 0) for key in ("original_width", "original_height"))
+            aspect = width / height if width > 0 and height > 0 else None
+            place = index + 1, _box(value, aspect or 1)
             meta = take(result, "meta", dict, {})
             details = {"passage": take(meta, "passage", bool, None), "correction": take(meta, "correction", str, "")}
             for label in take(value, kind, list, []) if kind != "rectangle" else ():
-                regions[region, label] = Entity(checked(label, kind, str), [place], **details)
+                regions[region, label] = Entity(checked(label, kind, str), [place], aspect=aspect, **details)
             drawn[region] = number
         except BadRecord as fault:
             record.faults.append(f"region {number}: {fault}")
@@ -123,11 +150,10 @@ def _read_results(results: list[Any], record: Record) -> None:
     record.entities = list({id(entity): entity for entity in regions.values()}.values())
 
 
-def _box(value: dict[str, Any], result: dict[str, Any]) -> Box:
+def _box(value: dict[str, Any], aspect: float) -> Box:
     x, y, width, height = (take(value, key, float) / 100 for key in ("x", "y", "width", "height"))
     # A rectangle turns clockwise about its first corner, in pixels.
     angle = math.radians(take(value, "rotation", float, 0))
-    aspect = (take(result, "original_width", float, 0) or 1) / (take(result, "original_height", float, 0) or 1)
     cos, sin = math.cos(angle), math.sin(angle)
     corners = [
         (x + across * cos - down * sin / aspect, y + across * sin * aspect + down * cos)

@@ -18,7 +18,9 @@ from labeling.annotation.carry_over import carry_labels_over
 from labeling.annotation.changes import Work
 from labeling.annotation.entity_types import create_type
 from labeling.export.importing.label_studio import is_task, parse_task
+from labeling.export.importing.merging import REPLACE_HINT
 from labeling.export.importing.names import DocumentNames
+from labeling.export.importing.numbering import Numbering
 from labeling.export.importing.placing import place_record
 from labeling.export.importing.records import BadRecord, Record, parse_record, read_values
 from labeling.export.importing.saving import Line, Target, load_targets, save_targets
@@ -96,16 +98,19 @@ class _Import:
         """A first pass, since a finished document is checked for all the types that the file holds."""
         passages: dict[str, bool] = {}
         declared: set[str] = set()
+        numbering = Numbering()
         count = 0
         for count, line in enumerate(self.lines(file, reporting=False), 1):
             progress(0, count, "Reading the file")
             record = line.record
+            numbering.add(line.document_id, record)
             declared.update(record.types or ())
             named = [*(record.types or {}).items(), *((one.label, one.passage) for one in record.entities)]
             for name, passage in [*named, *((name, False) for name in record.checked or ())]:
                 passages[name] = passages.get(name, False) or bool(passage)
             if len(passages) > MOST_TYPES:
                 raise Refusal(f"The file has over {MOST_TYPES} entity types. 'label' should be a type, not a value.")
+        self.notes += [_row(0, "", note) for note in numbering.check(self.project)]
         self.undeclared = passages.keys() - declared
         with transaction.atomic():
             types = list(self.project.entity_types.all())
@@ -159,7 +164,9 @@ class _Import:
                 grouped[key := (line.document_id, record.audit)].append(line)
                 # A faulty line removes nothing, and no line removes what an earlier one brought.
                 if self.replace and not record.faults:
-                    line.replaces = ranges.subtract(line.placed.scope, self.replaced[key])
+                    line.replaces = ranges.subtract(
+                        line.placed.scope, ranges.union(self.replaced[key], line.placed.missed)
+                    )
                     self.replaced[key] = ranges.union(self.replaced[key], line.replaces)
         is_passage = passage_flags(self.project)
         targets = [
@@ -169,7 +176,12 @@ class _Import:
         load_targets(targets)
         self.imported.update(target.document.pk for target in targets)
         # An export fills an audit in with others' labels, which must not flow back into it.
-        targets = [target for target in targets if self.replace or not (target.audit and target.finished)]
+        closed = [target for target in targets if target.audit and target.finished and not self.replace]
+        for target in closed:
+            if target.would_change(self.type_ids, False) or any(refused for refused, _ in target.messages):
+                note = f"it differs from the document's finished audit, and was not loaded; {REPLACE_HINT}"
+                self._tell(self.notes, target.lines[0], [note])
+        targets = [target for target in targets if target not in closed]
         # A trial first, so that a file which brings nothing new leaves no trace.
         changed = [target for target in targets if target.would_change(self.type_ids, self.replace)]
         save_targets(self.project, self.user, changed, self.type_ids, self.replace)

@@ -65,15 +65,23 @@ class DocumentNames:
         if first is None or places != [(pk, first + index) for index in range(len(places))]:
             raise BadRecord("the task's images are not consecutive pages of one document")
         move_to_page(record, first)
+        record.numbered_by = "image"
         return pk
 
     def _place_of(self, image: str) -> tuple[int, int | None]:
-        for stem, page in names_in_image(image):
-            if len(found := self._by_stem.get(_upload_name(stem), ())) > 1:
-                raise BadRecord(f"{len(found)} documents fit the image's name: add 'document' to the task's data")
-            if found:
-                return min(found), page
-        raise BadRecord("no document fits the image's name: add 'document' and 'page' to the task's data")
+        """a-2.png can be the second page of a.pdf, or the only one of a-2.pdf."""
+        places = [
+            (pk, page) for stem, page in names_in_image(image) for pk in self._by_stem.get(_upload_name(stem), ())
+        ]
+        if not places:
+            raise BadRecord("no document fits the image's name: add 'document' and 'page' to the task's data")
+        counts = self._page_counts
+        places = [
+            (pk, page) for pk, page in places if (counts[pk] == 1 if page is None else page <= counts[pk])
+        ] or places
+        if (fitting := len({pk for pk, _ in places})) > 1:
+            raise BadRecord(f"{fitting} documents fit the image's name: add 'document' to the task's data")
+        return places[0]
 
     def _index(self, key: Callable[[str], str]) -> dict[str, set[int]]:
         index = defaultdict(set)

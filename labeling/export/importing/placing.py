@@ -3,12 +3,18 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 from ingest.reading import Filing, Reading
 from labeling import ranges
 from labeling.export.importing.records import Entity, Record
 from labeling.export.layout import Layout, tokens_on
 from labeling.ranges import Ranges
+
+# How many times as wide or narrow as its page an image may be. A4 and US Letter differ by 1.09.
+SHAPE_TOLERANCE = 1.15
+# Below this, a text is not the same words read another way.
+LEAST_LIKENESS = 0.4
 
 
 class Misplaced(Exception):
@@ -22,6 +28,7 @@ class Placed:
     entities: list[tuple[Entity, int, int]] = field(default_factory=list)
     scope: Ranges = field(default_factory=list)  # the tokens of the pages that the record speaks of
     checked: dict[str, Ranges] = field(default_factory=dict)  # by the type's name in the file
+    missed: Ranges = field(default_factory=list)  # where the refused entities may have been meant to lie
     refused: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -42,12 +49,14 @@ def place_record(record: Record, filing: Filing, type_names: Iterable[str]) -> P
         except Misplaced as fault:
             doubtful += fault.tokens
             if by_person:
+                placed.missed += fault.tokens or _mentions(entity.text or "", layout)
                 placed.refused.append(f"{entity} {fault}")
             continue
         if by_person:
             placed.entities.append((entity, start, end))
         else:
             doubtful.append((start, end))
+    doubtful += ranges.subtract(placed.missed, [(start, end) for _, start, end in placed.entities])
     if record.finished:
         checked = _checked(record, filing, layout, same_text, type_names)
         sure = ranges.subtract(placed.scope, doubtful)
@@ -70,10 +79,26 @@ def _alike(first: str, second: str) -> bool:
     return one == other
 
 
+def _resembles(first: str, second: str) -> bool:
+    return first == second or SequenceMatcher(None, first[:100].lower(), second[:100].lower()).ratio() >= LEAST_LIKENESS
+
+
+def _check_shape(entity: Entity, reading: Reading) -> None:
+    if entity.aspect and (number := entity.boxes[0][0]) <= len(reading.pages):
+        page = reading.pages[number - 1]
+        if not 1 / SHAPE_TOLERANCE < entity.aspect * page.height / page.width < SHAPE_TOLERANCE:
+            cause = "was drawn on an image of another shape than the page: a turned or cropped one"
+            raise Misplaced(cause, tokens_on(reading, [number]))
+
+
 def _place(entity: Entity, layout: Layout, same_text: bool, notes: list[str]) -> tuple[int, int]:
     reading = layout.reading
     if entity.offsets is None or (entity.boxes and not same_text):
-        return _by_boxes(entity, reading)
+        _check_shape(entity, reading)
+        first, last = _by_boxes(entity, reading)
+        if entity.text and not _resembles(entity.text, words := reading.text(first, last)):
+            notes.append(f"{entity} was put where its boxes lie, on other words: “{words[:60]}”")
+        return first, last
     if not same_text:
         cause = "has offsets into a 'text' that is not this document's: give 'boxes', or export the text again"
         raise Misplaced(cause, [(0, len(reading))])

@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import orjson
 
@@ -35,6 +35,7 @@ class Entity:
     propagated: bool = False
     accepted: bool = False
     confidence: float | None = None
+    aspect: float | None = None  # width over height of the image that its first box was drawn on
 
     def __str__(self) -> str:
         if self.text:
@@ -57,6 +58,7 @@ class Record:
     pages: list[int] | None = None  # the only pages that the record speaks of
     images: list[str] = field(default_factory=list)  # the file names of those pages, where their numbers are not given
     named: bool = True  # or else `name` is the first image's
+    numbered_by: Literal["", "image", "page"] = ""  # what in a task gave its pages' numbers
     notes: list[str] = field(default_factory=list)
 
 

@@ -33,7 +33,7 @@ class Line:
     replaces: Ranges = field(default_factory=list)  # the tokens whose labels of those types it removes
 
 
-@dataclass
+@dataclass(eq=False)
 class Target:
     """An annotation, which may not exist yet, and the lines that go into it."""
 

@@ -206,3 +206,26 @@ def test_the_command(project, tmp_path, capsys):
     assert count_project(project).coverage > 0
     with pytest.raises(CommandError, match="Cannot read"):
         call_command("import", tmp_path / "missing.jsonl")
+
+
+def test_an_entity_that_misses_its_words_leaves_them_unknown_or_is_told(project, tmp_path):
+    nowhere = {"label": "NAME", "text": "Esch", "boxes": [{"page": 1, "box": [0.9, 0.9, 0.95, 0.95]}]}
+    report = load(
+        project, line(nowhere, ALCOR | {"text": "Anne Weber"}, boxed(FILING, "NAME", "avril") | {"text": "avr1l"})
+    )
+    (note,) = report["notes"]
+    assert "on other words: “Alcor”" in note["reason"]
+    assert unknown_text(records_of(project, tmp_path)[0]) == ["Esch"]
+
+
+def test_replacing_keeps_a_label_whose_replacement_was_refused(project):
+    load(project, line(ALCOR))
+    assert reasons(load(project, line({"label": "NAME", "start": 0, "end": 5}, text="Other words"), replace=True))
+    assert labels_in(project) == [("NAME", "Alcor")]
+
+
+def test_labels_that_a_finished_audit_keeps_out_are_told(project):
+    load(project, line(ALCOR, audit=True))
+    assert load(project, line(ALCOR, audit=True))["notes"] == []
+    assert "finished audit" in load(project, line(ALCOR, ESCH, audit=True))["notes"][0]["reason"]
+    assert labels_in(project) == [("NAME", "Alcor")]

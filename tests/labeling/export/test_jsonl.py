@@ -86,6 +86,14 @@ def test_an_unreadable_page_is_an_unknown_annex_page(project, tmp_path):
     assert unknown_text(record) == [record["text"][page["start"] : page["end"]].strip()]
 
 
+def test_a_label_that_runs_into_an_unreadable_page_is_unknown_throughout(project, tmp_path):
+    document = add_document(project, "a.pdf", two_pages(kinds=[PageKind.ANNEX, PageKind.UNREADABLE]))
+    create_type(project, "PERSON")
+    propagate(document, [("PERSON", "Anne Weber", 0.99)])
+    (record,) = records_of(project, tmp_path)
+    assert record["entities"] == [] and unknown_text(record)[0] == "Anne"
+
+
 @pytest.mark.parametrize("without", [(), ("boxes",), ("boxes", "text"), ("start", "end")])
 @pytest.mark.parametrize("with_text", [True, False])
 def test_a_round_trip_keeps_peoples_work(project, document, fresh, tmp_path, without, with_text):

@@ -7,7 +7,7 @@ from annexa.errors import Refusal
 from annexa.progress import silent
 from labeling.export.importing.loading import import_labels
 from tests.labeling.export.helpers import labels_in, records_of, two_pages, unknown_text
-from tests.samples import add_document, find
+from tests.samples import add_document, find, make_filing
 
 FILING = two_pages()
 
@@ -70,6 +70,26 @@ def test_pages_that_count_from_0_refuse_the_whole_file(project):
     assert labels_in(project) == []
 
 
+def test_pages_that_count_from_0_are_told_by_their_rectangles_where_no_task_has_a_page_0(project):
+    regions = rectangle("Alcor"), rectangle("Esch"), rectangle("Un litige")
+    with pytest.raises(Refusal, match="seem to count from 0"):
+        load(project, task({"image": "Comptes 2022-1.png"}, *regions))
+    assert labels_in(project) == [] and not project.entity_types.exists()
+    assert load(project, task({"image": "Comptes 2022-2.png"}, *regions))["notes"] == []
+    notes = load(project, task({"image": "x.png", "document": "Comptes 2022.pdf", "page": 1}, *regions))["notes"]
+    assert "seem to count from 0" in notes[0]["reason"]
+
+
+def test_page_numbers_that_nothing_confirms_get_a_note(project):
+    assert "do not confirm" in load(project, task({"image": "Comptes 2022-1.png"}))["notes"][0]["reason"]
+
+
+def test_an_image_that_fits_a_page_and_another_document_is_refused(project):
+    add_document(project, "Comptes 2022-2.pdf", make_filing("Une seule page."))
+    (row,) = load(project, task({"image": "Comptes 2022-2.png"}, rectangle("Alcor")))["refused"]
+    assert "2 documents fit" in row["reason"]
+
+
 def test_replacing_touches_only_the_pages_of_the_tasks(project):
     first, second = ({"image": f"Comptes 2022-{number}.png"} for number in (1, 2))
     load(project, task(first, rectangle("Anne")), task(second, rectangle("Alcor")))
@@ -95,6 +115,12 @@ def test_predictions_and_skipped_tasks_are_not_peoples_work(project):
         (task({"image": "Comptes 2022-1.png"}, {"type": "labels", "value": {"start": 1}}), "not a rectangle"),
         (task({"image": "Comptes 2022-1.png"}, rectangle("Anne", "RectangleLabels")), "its type is 'RectangleLabels'"),
         (task({"image": "Comptes 2022-1.png"}, rectangle("Anne", "rectangle")), "has no label"),
+        (task({"image": "https://host/render?id=7", "document": "Comptes 2022.pdf"}), "add its first 'page'"),
+        (task({"left": "Comptes 2022-1.png", "right": "Comptes 2022-2.png"}), "several fields"),
+        (task({"pages": ["p10.png", "p9.png"], "document": "Comptes 2022.pdf"}), "not in the order"),
+        (task({"pages": ["1.png", "2.png"], "document": "Comptes 2022.pdf"}, rectangle("Esch")), "'item_index'"),
+        (task({"image": "Comptes 2022-1.png"}, rectangle("Esch", item_index=1)), "no such image"),
+        (task({"image": "Comptes 2022-1.png"}, rectangle("Anne", original_width=842, original_height=595)), "shape"),
         ({"image": "Comptes 2022-1.png", "annotation_id": 1, "label": []}, "JSON-MIN"),
     ],
 )

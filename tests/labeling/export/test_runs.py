@@ -70,6 +70,15 @@ def test_dev_and_test_hold_only_peoples_labels_and_sides_outlast_filters_and_mer
     assert merged == first and "could not be kept on one side" in warnings[0]
 
 
+def test_a_document_that_waits_to_be_clustered_later_joins_its_clusters_side(register, tmp_path):
+    late = [add_document(register, f"late-{index}.pdf", f"Texte {index}") for index in range(6)]
+    (warning,) = export(register, tmp_path / "out", "conll", split=(34, 33, 33))["warnings"]
+    assert "not yet clustered: 6" in warning
+    cluster = Cluster.objects.first()
+    Placement.objects.bulk_create(Placement(document=document, cluster=cluster) for document in late)
+    assert export(register, tmp_path / "out", "conll", split=(34, 33, 33))["warnings"] == []
+
+
 def test_a_type_that_costs_many_sentences_is_named(register, tmp_path, capsys):
     create_type(register, "Late type")
     call_command("export", "--format", "conll", "--output", tmp_path / "a.conll")

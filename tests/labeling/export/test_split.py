@@ -3,12 +3,12 @@ from collections import Counter, defaultdict
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labeling.export.split import Member, draw_split
+from labeling.export.split import Member, company_keys, draw_split
 
 SHARES = (80, 10, 10)
 
 
-def register(count, cluster, company=lambda index: ""):
+def register(count, cluster, company=lambda index: f"B{index}"):
     return [Member(index, f"{index}.pdf", cluster(index), company(index), index % 20 == 0) for index in range(count)]
 
 
@@ -64,3 +64,17 @@ def test_a_single_template_is_divided_with_a_warning():
     split = draw_split(register(50, lambda index: 1), (80, 0, 20), 0, {})
     assert Counter(split.sides.values()) == {"train": 40, "test": 10}
     assert "1 of 1 clusters could not be kept" in split.warnings[0]
+
+
+def test_a_company_is_one_however_it_is_written_and_with_or_without_its_id():
+    companies = [("B 12", "Alcor S.A."), ("b12", ""), ("", "ALCOR SA"), ("B13", "Mizar"), ("", "")]
+    assert company_keys(companies) == ["b12", "b12", "b12", "b13", ""]
+
+
+def test_missing_companies_and_clusters_are_told():
+    members = [
+        *register(100, lambda index: index // 5 + 1, lambda index: ""),
+        Member(100, "new", None, "", False, True),
+    ]
+    waiting, companies = draw_split(members, SHARES, 0, {}).warnings
+    assert "not yet clustered: 1" in waiting and "may share companies" in companies
