@@ -27,7 +27,7 @@ def agreement(appended: Places, rebuilt: Places, new: set[int], depth: int) -> f
     """The share of the new documents that both runs put with mostly the same older ones, or with none."""
 
     def older(places: Places) -> dict[Hashable, set[int]]:
-        groups = defaultdict(set)
+        groups: dict[Hashable, set[int]] = defaultdict(set)
         for pk in places.keys() - new:
             groups[places[pk][:depth]].add(pk)
         return groups
