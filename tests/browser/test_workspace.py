@@ -12,6 +12,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from annexa.models import Role
 from ingest.reading import Filing, Page, Reading, Token
+from labeling.annotation.edits import check_ranges
 from labeling.annotation.entity_types import add_starter_types, create_type, queue_again
 from labeling.annotation.lifecycle import finish_document
 from labeling.models import Annotation, Edit, Flag, Label, QueueEntry
@@ -254,6 +255,28 @@ def test_finishing_confirms_what_was_seen_and_opens_the_next_document(project, a
     assert long.annotation.state == "open"
 
 
+def test_finishing_accepts_no_label_that_was_never_shown(project, annex, annotator, open_workspace):
+    long = Annex.add(project, "long.pdf", "# 1. General\nSued by Molitor Bau.", FILLER, f"{FILLER}\n# Debtors\nNone.")
+    check_ranges(project, annotator, long.document, [(0, long.at("Debtors")[0])])
+    long.propose("Accounting category", "Debtors")
+    long.propose("Company", "Molitor Bau")
+    desk = open_workspace(annotator, long, "?page=1")
+    page = desk.page
+    desk.press("Control+Enter", "Escape")
+    page.locator("#stage").evaluate("(stage) => stage.scrollTop = stage.scrollHeight / 3")
+    expect(page.locator('.sheet[data-page="1"]')).not_to_be_in_viewport()
+    # One label was hidden by the check while its words were seen, and the other borders on checked text.
+    page.get_by_role("checkbox", name="Checked: 1. General").click()
+    expect(page.get_by_text("1 more label is filled in here now.")).to_be_visible()
+    page.keyboard.press("Control+Enter")
+    page.locator("#finish-sections").get_by_role("checkbox", name="1. General").check()
+    expect(page.locator("#finish-summary")).to_contain_text("0 labels are kept.")
+    desk.press("Escape", "Control+z")
+    desk.finish()
+    expect(page.get_by_role("heading", level=1)).to_have_text("a.pdf")
+    assert not Label.objects.exists()
+
+
 def test_edits_outlast_a_dead_server_a_reload_and_a_new_sign_in(annex, annotator, open_workspace, console_errors):
     desk = open_workspace(annotator, annex)
     page = desk.page
@@ -298,7 +321,9 @@ def test_two_tabs_never_overwrite_each_other(annex, annotator, open_workspace, c
         "2 edits could not be saved. “Weiler and” would overlap the label on “Ana Weiler”."
     )
     expect(second.page.locator("#labels")).to_contain_text("Ana Weiler")
-    assert (texts(annex), annex.annotation.checked) == (["Ana Weiler"], [])
+    second.finish()
+    expect(second.page.get_by_role("alert")).to_contain_text("3 edits could not be saved.")
+    assert (texts(annex), annex.annotation.checked, annex.annotation.state) == (["Ana Weiler"], [], "open")
     second.page.get_by_role("button", name="Details").click()
     second.page.get_by_role("button", name="Discard them").click()
     second.label("Ferzen S.A.", "c")

@@ -62,7 +62,8 @@ export class Checking {
       ([start, end]) => overlaps(anyChecked, start - 1, end + 1) && !overlaps(anyChecked, start, end),
     );
     const everything = [[0, tokens.length]];
-    const unchecked = subtract(union(...checkedByType.map((checked) => subtract(everything, checked))), holes);
+    const unknown = union(...checkedByType.map((checked) => subtract(everything, checked)));
+    const unchecked = subtract(unknown, holes);
     const annex = tokens.lines.filter((line) => document.pages[line.page - 1].kind === "annex").map(rangeOf);
     // Where nearly all is new, marks would only be noise, and all is to be read.
     const allNew = work.againFor.length || size(work.newRanges) > 0.95 * size(intersect(annex, [[0, tokens.bodyEnd]]));
@@ -90,11 +91,12 @@ export class Checking {
       work,
       seen: this.seen,
       sections,
-      wanted,
       chosenFor: chosenFor.length ? wanted : [],
       toCheck,
       toRead,
       checked,
+      // Without the holes: a proposal that only borders on checked text may never have been on the screen.
+      read: union(subtract(everything, unknown), seen),
       progress,
     };
   }
@@ -129,6 +131,8 @@ export class Checking {
 }
 
 function basisOf(work) {
-  const proposals = work.proposals.map((proposal) => `${keyOf(proposal)},${proposal.suggestion}`);
+  // One that lies in checked text or under a label is not drawn, and so is new if it comes out.
+  const shown = work.proposals.filter((each) => work.marksByKey.has(keyOf(each)) || work.rejections.has(keyOf(each)));
+  const proposals = shown.map((proposal) => `${keyOf(proposal)},${proposal.suggestion}`);
   return { types: work.types.map((type) => type.id), proposals };
 }

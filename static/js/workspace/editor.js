@@ -81,7 +81,9 @@ export class Editor {
 
   #send(edit) {
     const outcome = outbox.add(edit);
+    const before = this.work;
     this.#rebuild();
+    if (edit.change.unchecked?.length) this.#desk.workReplaced(before);
     this.#desk.redraw();
     setTimeout(() => this.#memory.keep(this.steps));
     return outcome;

@@ -16,8 +16,7 @@ const LONGEST_WAIT_FOR_REACH = 120_000;
 
 /** What finishing could confirm of each section, and of the running text. */
 function candidates({ checking, work, tokens }) {
-  const { sections, checked, chosenFor } = checking.survey;
-  const read = union(checked, subtract(checking.seen, work.leftOut));
+  const { sections, read, chosenFor } = checking.survey;
   const worked = [...work.marks.filter((mark) => !isUndecided(mark)).map(rangeOf), ...chosenFor];
   const running = {
     start: tokens.bodyEnd,
@@ -46,7 +45,7 @@ function summarise(desk, rows, change) {
   const suggested = work.marks.filter(
     (mark) => mark.status === "suggested" && overlaps(read, mark.start, mark.end),
   ).length;
-  const missed = subtract(checking.survey.wanted, read);
+  const missed = subtract(checking.survey.toCheck, read);
   const missedSections = sections.filter((row) => overlaps(missed, row.start, row.end)).length;
   const left = sections.length - whole - partly;
   const line = (tone, ...text) => el("li", { "data-tone": tone }, text);

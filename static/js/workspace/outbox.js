@@ -1,6 +1,6 @@
 // Keeps each edit in the browser until the server has it, and sends them in order.
 import { byId } from "./dom.js";
-import { request } from "./server.js";
+import { request, Trouble } from "./server.js";
 
 const { root, user } = byId("workspace").dataset;
 const PREFIX = `annexa-edit:${root}:${user}:`;
@@ -44,7 +44,7 @@ class Outbox extends EventTarget {
     this.#sending = true;
     clearTimeout(this.#timer);
     for (let edit; (edit = this.waiting[0]); this.#tell("change")) {
-      const reply = await request(`${edit.documentId}/edit/`, edit).catch((trouble) => trouble);
+      const reply = await this.#deliver(edit).catch((trouble) => trouble);
       this.trouble = null;
       if (!(reply instanceof Error)) {
         this.#forget(edit);
@@ -78,15 +78,17 @@ class Outbox extends EventTarget {
     this.#tell("change");
   }
 
-  #refuse(refused, reason) {
+  async #deliver(edit) {
     // Text checked after a label that was not saved would be recorded as holding no label.
-    const confirms = (edit) => edit.kind === "finish" || edit.change.checked?.length;
-    const behind = this.waiting.slice(1).filter((edit) => edit.documentId === refused.documentId && confirms(edit));
-    for (const edit of [refused, ...behind]) {
-      edit.refusal = edit === refused ? reason : "An edit before it was not saved.";
-      this.#store(edit);
-      this.#settle("refused", edit, null);
-    }
+    const confirms = edit.kind === "finish" || edit.change.checked?.length;
+    if (confirms && this.refused.some((other) => other.documentId === edit.documentId))
+      throw new Trouble("refused", "An edit before it was not saved. Try that again or discard it first.");
+    return request(`${edit.documentId}/edit/`, edit);
+  }
+
+  #refuse(edit, refusal) {
+    this.#store(Object.assign(edit, { refusal }));
+    this.#settle("refused", edit, null);
   }
 
   #settle(outcome, edit, reply) {
