@@ -1,9 +1,12 @@
 """The workspace's page, and the JSON that it exchanges with the server."""
 
 import re
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import orjson
+from django.contrib.staticfiles import finders
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
@@ -29,6 +32,9 @@ from labeling.annotation.workspace.payload import describe_document, describe_wo
 from labeling.models import Annotation
 
 _CONTEXT_TOKENS = 8
+_SCRIPTS = "js/workspace"
+# What main.js needs before it can ask for the document.
+_FIRST_MODULES = ("dom", "outbox", "save_state", "server", "zoom")
 
 
 @require_safe
@@ -39,7 +45,7 @@ def page(request: HttpRequest, project_id: int, document_id: int | None = None) 
     document = None if document_id is None else _get_document(project, document_id)
     back = request.GET.get("back", "")
     context = {"document": document, "back": back if url_has_allowed_host_and_scheme(back, None) else ""}
-    return render(request, "labeling/workspace.html", context)
+    return render(request, "labeling/workspace.html", context | {"modules": _modules()})
 
 
 @require_safe
@@ -127,6 +133,14 @@ def excerpt(request: HttpRequest, project_id: int, document_id: int) -> HttpResp
 def reach(request: HttpRequest, project_id: int, job_id: int) -> HttpResponse:
     job = get_object_or_404(get_project(request, project_id).jobs, pk=job_id)
     return _json({"active": job.active, "reached": job.result.get("reached") if isinstance(job.result, dict) else None})
+
+
+@cache
+def _modules() -> list[tuple[str, str]]:
+    """With their priorities. Left to itself, the browser would find them one level of imports after another."""
+    others = {path.stem for path in Path(str(finders.find(_SCRIPTS))).glob("*.js")} - {"main", *_FIRST_MODULES}
+    names = [*_FIRST_MODULES, *sorted(others)]
+    return [(f"{_SCRIPTS}/{name}.js", "low" if name in others else "high") for name in names]
 
 
 def _get_document(project: Project, document_id: int) -> Document:
