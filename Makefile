@@ -6,7 +6,7 @@ export PYTHON
 # The tests start many processes, each of which would otherwise compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-cluster bench lock
+.PHONY: setup demo test test-cluster test-extras bench lock
 
 setup:
 	@scripts/system-packages $(FOR)
@@ -39,6 +39,18 @@ test-cluster:
 	@$(MAKE) --no-print-directory setup FOR="tests cluster"
 	@scripts/object-store .venv/seaweedfs
 	$(BIN)/python -m tests.cluster.run
+
+# The neural heading signals have an environment of their own, since they take gigabytes.
+.venv-extras/ready: pyproject.toml versions.lock
+	@echo "Installing the bert and vision extras into .venv-extras"
+	@$(PYTHON) -m venv .venv-extras
+	@.venv-extras/bin/python -m pip install --quiet --disable-pip-version-check --constraint versions.lock \
+		torch==2.13.0 hypothesis pytest pytest-django --editable ".[bert,vision]"
+	@touch $@
+
+test-extras: .venv-extras/ready
+	@scripts/system-packages demo
+	.venv-extras/bin/pytest tests/extras
 
 bench: setup
 	$(BIN)/python -m benchmarks.everything

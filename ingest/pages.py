@@ -8,6 +8,7 @@ from annexa.jobs import enqueue
 from annexa.models import Job, Project
 from annexa.progress import Progress
 from ingest.headings.detect import find_headings
+from ingest.headings.signals.choice import turned_on
 from ingest.models import Document
 from ingest.originals import on_this_machine
 from ingest.packing import pack_filing
@@ -32,6 +33,9 @@ def set_page_kind(document: Document, pages: Collection[int], kind: PageKind) ->
     filing = document.filing()
     kinds = [kind if number in pages else old for number, old in enumerate(filing.page_kinds, 1)]
     store_revision(document, pack_filing(Filing(filing.reading, kinds, find_headings(filing.reading, kinds))))
+    if turned_on() and document.original:
+        # The neural signals are too slow to wait for.
+        _queue_reading(document, f"Finding the headings of {document.name[-150:]}", (), "")
 
 
 def request_reading_again(document: Document, pages: Collection[int], language: str = "") -> Job:
@@ -41,10 +45,14 @@ def request_reading_again(document: Document, pages: Collection[int], language: 
         raise Refusal(f"{document.name} was generated without a file, so there is nothing to read again.")
     if language and language not in LANGUAGE_NAMES:
         raise Refusal(f"Choose a language among {', '.join(LANGUAGE_NAMES)}.")
+    return _queue_reading(document, f"Reading {document.name[-150:]} again", pages, language)
+
+
+def _queue_reading(document: Document, title: str, pages: Collection[int], language: str) -> Job:
     return enqueue(
         document.project,
         READ_AGAIN_JOB,
-        f"Reading {document.name[-150:]} again",
+        title,
         queue="reading",
         document_id=document.pk,
         pages=sorted(set(pages)),

@@ -11,6 +11,7 @@ import pypdfium2
 from annexa.errors import Refusal
 from ingest.headings.outlines import Entry, read_bookmarks
 from ingest.readers.pool import Task, read_files
+from ingest.readers.settings import ReadingSettings
 from ingest.reading import Filing
 
 
@@ -39,6 +40,8 @@ def list_sources(paths: Sequence[Path]) -> list[Source]:
         else:
             pdfs = sorted(path.rglob("*.[pP][dD][fF]")) if path.is_dir() else [path]
             sources += [Source(pdf, pdf.resolve().parent.name, None) for pdf in pdfs]
+    if not sources:
+        raise Refusal(f"There are no PDFs or gold files in {', '.join(map(str, paths))}.")
     return sources
 
 
@@ -61,7 +64,7 @@ def read_sources(sources: Sequence[Source], most_pages: int) -> Iterator[Known]:
                 tasks.append(Task(place, copy))
             else:
                 yield Known(source, None, [], "It has no bookmarks or true headings on the pages that are read.")
-        for outcome in read_files(tasks):
+        for outcome in read_files(tasks, settings=ReadingSettings(heading_signals=False)):
             yield Known(sources[outcome.key], outcome.result, truths[outcome.key], outcome.refusal)
 
 

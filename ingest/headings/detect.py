@@ -18,12 +18,12 @@ _BENEFIT_OF_THE_DOUBT = 4.0
 _PULL_OF_KIN = 0.3
 
 
-def find_headings(reading: Reading, page_kinds: Sequence[PageKind]) -> list[Heading]:
-    """The headings in the body of the annex pages, in reading order."""
+def find_headings(reading: Reading, page_kinds: Sequence[PageKind], shift: Floats | float = 0) -> list[Heading]:
+    """The headings in the body of the annex pages, in reading order. `shift` is the neural signals' log-odds."""
     if not (found := examine(reading, page_kinds)):
         return []
     blocks, evidence = found
-    return choose_headings(blocks, evidence, current_model().log_odds(evidence))
+    return choose_headings(blocks, evidence, current_model().log_odds(evidence) + shift)
 
 
 def examine(reading: Reading, page_kinds: Sequence[PageKind]) -> tuple[Blocks, Evidence] | None:

@@ -1,7 +1,4 @@
-"""The evidence on each candidate block, as named columns: its traits, its neighbours, its words and its kin.
-
-The model asks for its columns by name, so a further signal is one more column and a retraining.
-"""
+"""The evidence on each candidate block, as named columns: its traits, its neighbours, its words and its kin."""
 
 from collections import Counter
 from collections.abc import Callable

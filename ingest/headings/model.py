@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from annexa.errors import Refusal
 from ingest.headings.evidence import Evidence
 from ingest.headings.pieces import Floats, Indices
 from ingest.headings.wording import hash_trigrams
+from ingest.readers.errors import MissingTool
 
 SHIPPED = Path(__file__).with_name("model.json")
 WORDING = "wording"
 # Goes up when the layout or the evidence changes, since older models then mean something else.
-_FORMAT = 1
+FORMAT = 1
 _BATCH = 512
 
 
@@ -48,7 +48,7 @@ class Model:
         return self.leaves.take(np.arange(trees) * (inner + 1) + node - inner).sum(axis=1)
 
     def save(self, path: Path) -> None:
-        path.write_bytes(orjson.dumps({"format": _FORMAT} | vars(self), option=orjson.OPT_SERIALIZE_NUMPY))
+        path.write_bytes(orjson.dumps({"format": FORMAT} | vars(self), option=orjson.OPT_SERIALIZE_NUMPY))
 
 
 def current_model() -> Model:
@@ -60,11 +60,13 @@ def current_model() -> Model:
 def load_model(path: Path) -> Model:
     try:
         saved = orjson.loads(path.read_bytes())
-        if saved["format"] != _FORMAT:
+        if saved["format"] != FORMAT:
             raise ValueError
         arrays = (np.array(saved[name]) for name in ("trigram_weights", "split_on", "split_at", "leaves"))
         return Model(saved["names"], *arrays)
     except OSError as error:
-        raise Refusal(f"Cannot read the heading model {path}: {error.strerror}.") from error
+        raise MissingTool(f"Cannot read the heading model {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError) as error:
-        raise Refusal(f"{path} is not a heading model of this version. 'annexa train-headings' makes one.") from error
+        raise MissingTool(
+            f"{path} is not a heading model of this version. 'annexa train-headings' makes one."
+        ) from error

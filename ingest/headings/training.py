@@ -23,6 +23,7 @@ from ingest.headings.wording import TRIGRAM_BUCKETS, hash_trigrams
 from ingest.reading import Filing
 
 FOLDS = 4
+NOTHING_TO_LEARN = "There is nothing to learn from. Give PDFs whose bookmarks name headings in their text."
 _TREES, _TREE_DEPTH = 160, 5
 _LEAST_FOUND = 0.5
 _DOUBTFUL_WEIGHT = 0.15
@@ -47,9 +48,13 @@ class Example:
     truth: list[Entry]
     blocks: Blocks
     evidence: Evidence
-    is_heading: Flags
+    depth: Indices  # 0 for a block that is no heading
     known: Flags  # false for a part of a heading, which is neither one nor ordinary text
     doubtful: Flags  # set like a heading, but not among the true ones
+
+    @property
+    def is_heading(self) -> Flags:
+        return self.depth > 0
 
 
 def make_example(filing: Filing, truth: Sequence[Entry], family: str) -> Example | None:
@@ -62,22 +67,23 @@ def make_example(filing: Filing, truth: Sequence[Entry], family: str) -> Example
     on_page = defaultdict(list)
     for place, page in enumerate(evidence.page.tolist()):
         on_page[page].append(place)
-    is_heading, partial, printed = np.zeros(len(texts), bool), np.zeros(len(texts), bool), []
+    depth, partial, printed = np.zeros(len(texts), np.intp), np.zeros(len(texts), bool), []
     for entry in truth:
-        wanted, places = bare(entry.text), [place for place in on_page[entry.page] if not is_heading[place]]
+        wanted, places = bare(entry.text), [place for place in on_page[entry.page] if not depth[place]]
         # Bookmarks often leave the enumerator out.
         likeness = {place: max(ratio(wanted, texts[place]), ratio(wanted, titles[place])) for place in places}
         if matches := [place for place in places if likeness[place] >= ALIKE]:
             best = max(matches, key=lambda place: likeness[place] / 100 + prominence[place])
-            is_heading[best] = True
+            depth[best] = max(entry.depth, 1)
             printed.append(entry._replace(text=blocks.texts[best]))
         else:
             partial[[place for place in places if texts[place] in wanted or texts[place].startswith(wanted)]] = True
             printed.append(entry)
+    is_heading = depth > 0
     if is_heading.sum() < max(1, _LEAST_FOUND * len(truth)):
         return None
     known = (is_heading | ~partial) & ~evidence.ruled_out
-    return Example(family, printed, blocks, evidence, is_heading, known, _doubtful(evidence, is_heading))
+    return Example(family, printed, blocks, evidence, depth, known, _doubtful(evidence, is_heading))
 
 
 def _doubtful(evidence: Evidence, is_heading: Flags) -> Flags:
@@ -94,16 +100,17 @@ def _doubtful(evidence: Evidence, is_heading: Flags) -> Flags:
 def train(examples: Sequence[Example]) -> Model:
     names = [*examples[0].evidence.columns, WORDING]
     labels = np.concatenate([example.is_heading[example.known] for example in examples])
+    if labels.all() or not labels.any():
+        raise Refusal(NOTHING_TO_LEARN)
     counts = [int(example.known.sum()) for example in examples]
-    weights = np.repeat(_weights(examples), counts)
-    weights[np.concatenate([example.doubtful[example.known] for example in examples])] *= _DOUBTFUL_WEIGHT
+    weights = np.concatenate([own[e.known] for e, own in zip(examples, block_weights(examples), strict=True)])
     weights /= weights.mean()
     trigrams = vstack([_trigram_matrix(example.evidence)[example.known] for example in examples], format="csr")
     trigram_weights = _fit_trigrams(trigrams, labels, weights)
     # The trees must see the score as it comes out for wording that it has not met.
-    wording, folds = trigrams @ trigram_weights, np.repeat(_folds(examples), counts)
+    wording, folds = trigrams @ trigram_weights, np.repeat(family_folds(examples), counts)
     for held in (folds == fold for fold in range(FOLDS)):
-        if held.any() and not held.all():
+        if held.any() and len(np.unique(labels[~held])) == 2:
             wording[held] = trigrams[held] @ _fit_trigrams(trigrams[~held], labels[~held], weights[~held])
     columns = [np.array([e.evidence.columns[name] for name in names[:-1]], np.float32).T[e.known] for e in examples]
     table = np.column_stack([np.concatenate(columns), wording])
@@ -128,25 +135,33 @@ def train(examples: Sequence[Example]) -> Model:
 
 def validate(examples: Sequence[Example]) -> dict[str, Scores]:
     """Each family's mean scores, from a model that has not seen the family."""
-    folds, scores = _folds(examples), defaultdict(list)
-    if not folds.any():
-        raise Refusal('Validation needs two or more families: folders of PDFs, or a gold file\'s "family" values.')
-    for fold in np.unique(folds):
-        model = train([example for example, own in zip(examples, folds, strict=True) if own != fold])
-        for example in (example for example, own in zip(examples, folds, strict=True) if own == fold):
-            headings = choose_headings(example.blocks, example.evidence, model.log_odds(example.evidence))
-            found = outline_of(Filing(example.blocks.reading, (), headings))
-            scores[example.family].append(score_outline(example.truth, found))
+    scores = defaultdict(list)
+    for example, odds in zip(examples, held_out_odds(examples), strict=True):
+        headings = choose_headings(example.blocks, example.evidence, odds)
+        found = outline_of(Filing(example.blocks.reading, (), headings))
+        scores[example.family].append(score_outline(example.truth, found))
     return {family: Scores(*np.mean(scores[family], axis=0).round(3).tolist()) for family in sorted(scores)}
 
 
-def _weights(examples: Sequence[Example]) -> list[float]:
+def held_out_odds(examples: Sequence[Example]) -> list[Floats]:
+    """Each example's log-odds, from a model that has not seen its family."""
+    folds = family_folds(examples).tolist()
+    if not any(folds):
+        raise Refusal('This needs two or more families: folders of PDFs, or a gold file\'s "family" values.')
+    models = {fold: train([e for e, own in zip(examples, folds, strict=True) if own != fold]) for fold in set(folds)}
+    return [models[fold].log_odds(example.evidence) for example, fold in zip(examples, folds, strict=True)]
+
+
+def block_weights(examples: Sequence[Example]) -> list[Floats]:
     """For each example's blocks, so that neither a long document nor a large family drowns the rest."""
     families = Counter(example.family for example in examples)
-    return [families[example.family] ** -0.6 * (example.is_heading.sum() + 10.0) ** -0.7 for example in examples]
+    return [
+        families[e.family] ** -0.6 * (e.is_heading.sum() + 10.0) ** -0.7 * np.where(e.doubtful, _DOUBTFUL_WEIGHT, 1)
+        for e in examples
+    ]
 
 
-def _folds(examples: Sequence[Example]) -> Indices:
+def family_folds(examples: Sequence[Example]) -> Indices:
     families = sorted({example.family for example in examples})
     return np.array([families.index(example.family) % FOLDS for example in examples])
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ingest.headings.signals.choice import chosen_signals
 from ingest.readers.settings import ReadingSettings
 from ingest.readers.stages import Finished, Unread
 from ingest.reading import Filing
@@ -18,7 +19,7 @@ PAGES_IN_A_STEP = 32
 
 @dataclass(frozen=True)
 class Again:
-    """Pages of a filing to read again by OCR, whatever digital text they have."""
+    """Pages of a filing to read again by OCR, whatever digital text they have. With none, only its headings."""
 
     filing: Filing
     pages: Sequence[int]
@@ -36,6 +37,19 @@ def read_filing(path: Path, settings: ReadingSettings | None = None, again: Agai
 
 
 def read_in_steps(run: Steps, path: Path, settings: ReadingSettings, again: Again | None, finish: Finish | None) -> Any:
+    if not (choices := chosen_signals() if settings.heading_signals else []):
+        return _read(run, path, settings, again, finish)
+    filing = _read(run, path, settings, again, None)
+    # A few pages at a time, so that a long file neither outlasts a step's patience nor keeps to one core.
+    numbers = range(1, len(filing.page_kinds) + 1)
+    batches = [numbers[first : first + PAGES_IN_A_STEP] for first in range(0, len(numbers), PAGES_IN_A_STEP)]
+    shifts = run("consult_signals", [(choices, path, filing, batch) for batch in batches])
+    return run("revise_headings", [(filing, sum(shifts), finish)])[0]
+
+
+def _read(run: Steps, path: Path, settings: ReadingSettings, again: Again | None, finish: Finish | None) -> Any:
+    if again and not again.pages:
+        return run("revise_headings", [(again.filing, 0, finish)])[0]
     if again:
         pages: dict[int, Any] = {number: Unread(number) for number in sorted(again.pages)}
     else:

@@ -17,3 +17,5 @@ LANGUAGE_NAMES = {code: language.name for code, language in LANGUAGES.items()}
 class ReadingSettings:
     # What OCR chooses from, as ISO 639-1 codes.
     languages: Sequence[str] = ("fr", "de", "en")
+    # Whether the neural signals that the installation has turned on help to find the headings.
+    heading_signals: bool = True

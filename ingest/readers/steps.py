@@ -4,9 +4,13 @@ OCR's libraries take longer to import than a hundred digital pages take to read,
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ingest.headings.detect import find_headings
+from ingest.headings.pieces import Floats
+from ingest.headings.signals.choice import Choice
 from ingest.readers.assemble import assemble
 from ingest.readers.digital import read_digital_page
 from ingest.readers.files import count_image_pages, is_pdf, open_pdf
@@ -51,4 +55,15 @@ def read_scan(path: Path, unread: Unread, language: str, languages: Sequence[str
 
 def conclude(drafts: dict[int, Reading], earlier: Filing | None, finish: Finish | None) -> Any:
     filing = assemble(drafts, earlier)
+    return finish(filing) if finish else filing
+
+
+def consult_signals(choices: Sequence[Choice], path: Path, filing: Filing, numbers: Sequence[int]) -> Floats:
+    from ingest.headings.signals.consulting import consult
+
+    return consult(choices, path, filing, numbers)
+
+
+def revise_headings(filing: Filing, shift: Floats | float, finish: Finish | None) -> Any:
+    filing = replace(filing, headings=find_headings(filing.reading, filing.page_kinds, shift))
     return finish(filing) if finish else filing

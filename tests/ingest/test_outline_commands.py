@@ -57,6 +57,51 @@ def test_outline_overwrites_neither_an_original_nor_its_own_results(invented, tm
         run("outline", tmp_path / "a.pdf", tmp_path / "other/a.pdf", "--fintoc", tmp_path / "toc")
 
 
+def test_outline_does_not_overwrite_an_original_through_a_hard_link(invented, tmp_path):
+    (tmp_path / "marked").mkdir()
+    (tmp_path / "marked/a.pdf").hardlink_to(tmp_path / "a.pdf")
+    with pytest.raises(CommandError, match="replace their originals"):
+        run("outline", tmp_path / "a.pdf", "--bookmarks", tmp_path / "marked")
+
+
+def test_a_folder_is_called_a_folder(tmp_path):
+    assert "is a folder" in json.loads(run("outline", tmp_path, "--json")[1])["refused"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda pdf: b"\x89PNG\r\n" + pdf, "an image"),
+        (lambda pdf: pdf.replace(b"/Kids", b"/Kits"), "damaged"),
+        (lambda pdf: pdf.replace(b"/MediaBox", b"/MediaBix"), "damaged"),
+    ],
+)
+def test_a_copy_that_cannot_be_made_is_refused_and_leaves_no_file(invented, tmp_path, damage, cause):
+    (tmp_path / "b.pdf").write_bytes(damage(invented.pdf()))
+    with pytest.raises(Refusal, match=cause):
+        write_bookmarked(tmp_path / "b.pdf", invented.filing(), tmp_path / "c.pdf")
+    assert not (tmp_path / "c.pdf").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--pages", 0], "1 or more"),
+        (["--base", "x"], "go with --signal"),
+        (["--signal", "vision", "--layers", 1], "goes with --signal bert"),
+        ([], "no PDFs or gold files"),
+    ],
+)
+def test_training_names_a_faulty_option(tmp_path, options, cause):
+    with pytest.raises(CommandError, match=cause):
+        run("train_headings", tmp_path, "--output", tmp_path / "model.json", *options)
+
+
+def test_training_does_not_overwrite_its_gold_file(tmp_path):
+    with pytest.raises(CommandError, match="would overwrite"):
+        run("train_headings", tmp_path / "gold.jsonl", "--output", tmp_path / "gold.jsonl")
+
+
 def test_a_model_trained_on_a_gold_file_and_bookmarks_can_be_used(invented, tmp_path, monkeypatch):
     write_filings(Register(16, templates=16, scans=0), tmp_path / "set")
     (tmp_path / "manuals").mkdir()

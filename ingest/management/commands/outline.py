@@ -24,12 +24,18 @@ class Command(AnnexaCommand):
     def run(self, progress: Progress, options: dict[str, Any]) -> Outcome:
         from ingest.headings.model import current_model
         from ingest.headings.outlines import outline_of
+        from ingest.headings.signals.choice import chosen_signals
         from ingest.readers.pool import Task, read_files
 
         files: list[Path] = options["files"]
         current_model()
+        chosen_signals()
         _prepare_folders(files, options["fintoc"], options["bookmarks"])
-        refusals = {place: "There is no such file." for place, file in enumerate(files) if not file.is_file()}
+        refusals = {
+            place: "It is a folder. Name the files in it." if file.is_dir() else "There is no such file."
+            for place, file in enumerate(files)
+            if not file.is_file()
+        }
         tasks, found = [Task(place, file) for place, file in enumerate(files) if place not in refusals], {}
         for done, outcome in enumerate(read_files(tasks), 1):
             file = files[outcome.key]
@@ -51,7 +57,8 @@ def _prepare_folders(files: list[Path], fintoc: Path | None, bookmarks: Path | N
     (name, count), *_ = Counter(file.name for file in files).most_common(1)
     if count > 1 and (fintoc or bookmarks):
         raise Refusal(f"Several files are named {name}, so their results would overwrite each other.")
-    if bookmarks and any((bookmarks / file.name).resolve() == file.resolve() for file in files):
+    originals = {_identity(file) for file in files} - {None}
+    if bookmarks and any(_identity(bookmarks / file.name) in originals for file in files):
         raise Refusal(f"The copies in {bookmarks} would replace their originals. Name another folder.")
     for folder in filter(None, (fintoc, bookmarks)):
         try:
@@ -60,10 +67,13 @@ def _prepare_folders(files: list[Path], fintoc: Path | None, bookmarks: Path | N
             raise Refusal(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
 
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same through a link, or another case of a folder's name."""
+    return (path.stat().st_dev, path.stat().st_ino) if path.is_file() else None
+
+
 def _write_files(file: Path, filing: "Filing", options: dict[str, Any]) -> str:
     """Returns why a file could not be written, if one could not."""
-    from pypdf.errors import DependencyError, PyPdfError
-
     from ingest.headings.outlines import as_fintoc, outline_of, write_bookmarked
 
     try:
@@ -74,6 +84,6 @@ def _write_files(file: Path, filing: "Filing", options: dict[str, Any]) -> str:
             write_bookmarked(file, filing, options["bookmarks"] / file.name)
     except OSError as error:
         return f"Cannot write {error.filename}: {error.strerror}."
-    except (PyPdfError, DependencyError) as error:
-        return f"No copy with bookmarks was written, since it is not a PDF or is damaged ({error})."
+    except Refusal as refusal:
+        return str(refusal)
     return ""
