@@ -77,7 +77,7 @@ def restore(source: Path, progress: Progress) -> int:
 
 def is_kept(name: str) -> bool:
     """Whether a stored file is worth a backup."""
-    return PurePosixPath(name).parts[2] != CACHE_FOLDER and not name.endswith(UNFINISHED_SUFFIX)
+    return PurePosixPath(name).parts[2:3] != (CACHE_FOLDER,) and not name.endswith(UNFINISHED_SUFFIX)
 
 
 def _copy_files(archive: zipfile.ZipFile, copied: Collection[str], progress: Progress) -> set[str]:

@@ -16,7 +16,8 @@ def out_of_space(error: BaseException | None) -> Refusal | None:
     while error:
         if (
             getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-            or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+            # The second is what opening the database gives when there is no room for the index of its log.
+            or getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
             or getattr(error, "sqlstate", None) == "53100"
         ):
             return Refusal("The disk is full. What was saved before is intact: free some space, then try again.")

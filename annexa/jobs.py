@@ -3,13 +3,14 @@
 from datetime import timedelta
 from typing import Any, Literal
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
 from annexa.errors import Conflict
 from annexa.models import Job, Project
 
-Queue = Literal["quick", "long", "reading"]
+Queue = Literal["quick", "selection", "long", "reading"]
 
 
 def enqueue(
@@ -20,7 +21,9 @@ def enqueue(
     Call it inside the transaction that makes the work necessary. A job that is already waiting is not queued twice.
     """
     with transaction.atomic():
-        waiting = project.jobs.select_for_update().filter(function=function, state=Job.State.QUEUED)
+        # The lock keeps the job from starting before the change commits. Waiting for it could deadlock two people's
+        # transactions, whereas a job too many does no harm.
+        waiting = project.jobs.select_for_update(skip_locked=True).filter(function=function, state=Job.State.QUEUED)
         for job in waiting:
             if job.arguments == arguments:
                 return job
@@ -37,9 +40,15 @@ def dispatch(job: Job) -> None:
         from annexa.tasks import run
 
         now = timezone.now()
+        if settings.REDIS_URL and job.due > now:
+            # `annexa.recovery` sends it when it is due. RQ's own scheduler dies when Redis restarts.
+            Job.objects.filter(pk=job.pk).update(dispatched=None)
+            return
+        # The database's queue serves every dated task before any undated one, so there all get a date.
+        run_after = None if settings.REDIS_URL else job.due
         with transaction.atomic():
             Job.objects.filter(pk=job.pk).update(dispatched=now)
-            run.using(queue_name=job.queue, run_after=job.due if job.due > now else None).enqueue(job.pk)
+            run.using(queue_name=job.queue, run_after=run_after).enqueue(job.pk)
 
     transaction.on_commit(send, robust=True)
 
@@ -55,9 +64,11 @@ def hurry_jobs(project: Project) -> None:
 
 
 def cancel_job(job: Job) -> None:
-    """A running job stops at its next progress report."""
-    active = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    if not active.update(state=Job.State.CANCELLED, ended=timezone.now()):
+    """A running job stops at its next progress report, and a failed one is dismissed."""
+    # Several machines may share one reading.
+    chosen = job.twins() if job.queue == "reading" and job.active else Job.objects.filter(pk=job.pk)
+    unsettled = chosen.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING, Job.State.FAILED])
+    if not unsettled.update(state=Job.State.CANCELLED, ended=timezone.now()):
         raise Conflict("That job has ended already.")
 
 

@@ -108,6 +108,10 @@ class Job(models.Model):
     def active(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
 
+    def twins(self) -> models.QuerySet["Job"]:
+        """The project's jobs that do the same work, this one included."""
+        return Job.objects.filter(project=self.project_id, function=self.function, arguments=self.arguments)
+
     @property
     def seconds_left(self) -> int | None:
         if self.state != self.State.RUNNING or not self.done or not self.total or not self.stage_started:

@@ -5,7 +5,8 @@ import socket
 from collections.abc import Iterable
 from datetime import timedelta
 
-from django.db.models import Q
+from django.conf import settings
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annexa.jobs import dispatch
@@ -46,8 +47,30 @@ def forget_workers(queues: Iterable[str]) -> None:
 
 
 def unserved(queues: Iterable[str]) -> list[str]:
-    alive = Worker.objects.filter(seen__gte=timezone.now() - SILENCE_MEANS_DEAD).values_list("queue", flat=True)
-    return sorted(set(queues) - set(alive))
+    return sorted(set(queues) - set(_living_workers().values_list("queue", flat=True)))
+
+
+def has_idle_machine(queue: str) -> bool:
+    """Whether a further job on this queue would start at once, on a machine that runs none of them."""
+    jobs = Job.objects.filter(queue=queue)
+    idle = _living_workers().filter(queue=queue).exclude(host__in=jobs.filter(state=Job.State.RUNNING).values("host"))
+    return idle.count() > jobs.filter(state=Job.State.QUEUED).count()
+
+
+def task_queue_answers() -> bool:
+    if not settings.REDIS_URL:
+        return True
+    from redis import Redis, RedisError
+
+    try:
+        with Redis.from_url(settings.REDIS_URL, socket_connect_timeout=2, socket_timeout=2) as server:
+            return bool(server.ping())
+    except RedisError:
+        return False
+
+
+def _living_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen__gte=timezone.now() - SILENCE_MEANS_DEAD)
 
 
 def _is_alive(process: int) -> bool:

@@ -25,6 +25,15 @@ MOST_FAILURES = 3
 HEARTBEAT_SECONDS = 1.0
 
 
+def run_in_turn(job_id: int) -> None:
+    """Long jobs that were due earlier go first, in whatever order the task queue hands them out."""
+    if job := Job.objects.filter(pk=job_id, queue="long", state=Job.State.QUEUED).first():
+        earlier = job.project.jobs.filter(queue="long", state=Job.State.QUEUED, due__lt=min(job.due, timezone.now()))
+        for other in earlier.order_by("due", "pk").values_list("pk", flat=True):
+            run_job(other)
+    run_job(job_id)
+
+
 def run_job(job_id: int) -> None:
     job = _claim(job_id)
     if job is None:
@@ -41,7 +50,7 @@ def run_job(job_id: int) -> None:
             log.exception("Job %s (%s) failed", job.pk, job.function)
             record_failure(job, f"{type(error).__name__}: {error}", pause_seconds=2 * 5**job.failures)
     else:
-        _end(job, state=Job.State.DONE, error="", result=result)
+        _succeed(job, result)
 
 
 @contextmanager
@@ -61,7 +70,7 @@ def as_job(project: Project, function: str, title: str, queue: str, shown: Progr
         with suppress(DatabaseError):
             _end(job, state=Job.State.CANCELLED)
         raise
-    _end(job, state=Job.State.DONE)
+    _succeed(job, None)
 
 
 @transaction.atomic
@@ -88,8 +97,14 @@ def _this_run(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, attempts=job.attempts, state=Job.State.RUNNING)
 
 
-def _end(job: Job, **outcome: Any) -> None:
-    _this_run(job).update(ended=timezone.now(), **outcome)
+def _end(job: Job, **outcome: Any) -> bool:
+    return bool(_this_run(job).update(ended=timezone.now(), **outcome))
+
+
+def _succeed(job: Job, result: Any) -> None:
+    if _end(job, state=Job.State.DONE, error="", result=result):
+        # Earlier failures of the same work need nobody's attention any more.
+        job.twins().filter(state=Job.State.FAILED).update(state=Job.State.CANCELLED)
 
 
 @transaction.atomic

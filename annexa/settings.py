@@ -133,7 +133,7 @@ if bucket := env.str("ANNEXA_S3_BUCKET", ""):
     }
 
 # People wait for the quick queue, so nothing long may go on it.
-QUEUES = ["quick", "long", "reading"]
+QUEUES = ["quick", "selection", "long", "reading"]
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": QUEUES}}
 if REDIS_URL := env.str("REDIS_URL", ""):
     INSTALLED_APPS += ["django_rq", "django_tasks_rq"]

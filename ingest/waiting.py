@@ -16,6 +16,8 @@ from annexa.errors import Refusal
 from annexa.jobs import documents_changed
 from annexa.models import Project
 from annexa.progress import Progress
+from annexa.recovery import has_idle_machine
+from ingest.intake import queue_reading
 from ingest.metadata.apply import match_table
 from ingest.models import Document, lock_documents_of
 from ingest.originals import on_this_machine
@@ -120,6 +122,8 @@ class _Run:
             return
         self.store()
         self.waiting = self.project.documents.waiting().count()
+        if self.waiting >= _FEW_FILES and has_idle_machine("reading"):
+            queue_reading(self.project)
         enough = self.read >= FIRST_BATCH or (self.read >= _FEW_FILES and now - self.started > FIRST_BATCH_SECONDS)
         if enough and self.waiting > self.read and not self.first_batch_out:
             self.first_batch_out = True

@@ -27,7 +27,8 @@ def labels_changed(document: Document) -> Job:
 
 def queue_changed(project: Project) -> Job:
     """A document was finished, skipped, reopened or pinned."""
-    return enqueue(project, "labeling.selection.queue.refresh_queue", "Choosing documents to label", delay=1)
+    function = "labeling.selection.queue.refresh_queue"
+    return enqueue(project, function, "Choosing documents to label", queue="selection", delay=1)
 
 
 def sources_changed(project: Project) -> Job:
@@ -38,9 +39,9 @@ def sources_changed(project: Project) -> Job:
 
 def resume(project: Project) -> Job:
     """Take up what commands or cancelled jobs left undone."""
-    if project.documents.waiting().exists():
-        return enqueue(project, "ingest.waiting.read_waiting", "Reading filings", queue="reading")
-    return documents_changed(project)
+    from ingest.intake import queue_reading
+
+    return queue_reading(project) if project.documents.waiting().exists() else documents_changed(project)
 
 
 def follow_documents(project: Project, progress: Progress) -> None:

@@ -9,9 +9,9 @@ import django
 from django.conf import settings
 from django.core.management import call_command
 
-POLL_SECONDS = {"quick": 0.1, "long": 0.3, "reading": 0.3}
+POLL_SECONDS = {"quick": 0.1, "selection": 0.3, "long": 0.3, "reading": 0.3}
 # Bulk work yields the processor to people who are waiting for a page.
-NICENESS = {"quick": 2, "long": 10, "reading": 10}
+NICENESS = {"quick": 2, "selection": 10, "long": 10, "reading": 10}
 
 
 def end_with_supervisor(stop: signal.Signals) -> None:
@@ -44,7 +44,7 @@ def work(queue: str) -> None:
     if settings.REDIS_URL:
         # RQ's usual worker forks each job into a process group of its own, which would outlive this one.
         classes = {"job_class": "django_tasks_rq.Job", "worker_class": "rq.worker.SimpleWorker"}
-        call_command("rqworker", queue, with_scheduler=True, verbosity=0, **classes)
+        call_command("rqworker", queue, verbosity=0, **classes)
     else:
         interval = POLL_SECONDS[queue]
         call_command("db_worker", queue_name=queue, interval=interval, startup_delay=False, verbosity=0)

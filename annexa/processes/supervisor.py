@@ -14,12 +14,13 @@ from contextlib import suppress
 from django.db import DatabaseError, connection
 
 from annexa.housekeeping import forget_old_records
-from annexa.recovery import forget_workers, hand_back_jobs, note_workers, recover_jobs
+from annexa.recovery import forget_workers, hand_back_jobs, note_workers, recover_jobs, task_queue_answers
 
 log = logging.getLogger(__name__)
 
 ROUND_SECONDS = 1.0
 HOUSEKEEPING_SECONDS = 3600
+STALL_SECONDS = 10
 
 
 class Child:
@@ -56,6 +57,19 @@ class Child:
         return self.role, self.argument, self.process.returncode
 
 
+class Stalls:
+    """A locked or absent database, or a suspended machine, silences healthy jobs too. They get time to speak again."""
+
+    def __init__(self, now: float) -> None:
+        self.last_round = self.calm_from = now
+
+    def are_over(self, now: float) -> bool:
+        if now - self.last_round > STALL_SECONDS:
+            self.calm_from = now + STALL_SECONDS
+        self.last_round = now
+        return now >= self.calm_from
+
+
 def supervise(queues: Sequence[str], listener: socket.socket | None = None) -> None:
     """Returns after SIGINT or SIGTERM."""
     stopping = threading.Event()
@@ -63,13 +77,18 @@ def supervise(queues: Sequence[str], listener: socket.socket | None = None) -> N
         signal.signal(stop_signal, lambda *_: stopping.set())
     web = [Child("web", str(listener.fileno()), [listener.fileno()])] if listener else []
     workers = [Child("worker", queue) for queue in queues]
-    tidied = float("-inf")
+    tidied, stalls, reachable = float("-inf"), Stalls(time.time()), True
     try:
         while not stopping.is_set():
             steady = [child for child in web + workers if not child.revive()]
+            was_reachable, reachable = reachable, task_queue_answers()
+            if was_reachable and not reachable:
+                log.warning("Redis does not answer. Jobs wait until it is back.")
             try:
-                note_workers(child.argument for child in steady if child in workers)
-                recover_jobs()
+                if reachable:
+                    note_workers(child.argument for child in steady if child in workers)
+                    if stalls.are_over(time.time()):
+                        recover_jobs()
                 if time.monotonic() - tidied > HOUSEKEEPING_SECONDS:
                     forget_old_records()
                     tidied = time.monotonic()

@@ -3,6 +3,7 @@ import zipfile
 
 import pytest
 
+from annexa.backups import is_kept
 from tests.installation import Installation
 from tests.main_job import Api, invent
 
@@ -42,7 +43,8 @@ def test_a_backup_taken_while_someone_works_restores_whole(filled, tmp_path):
     restored = Installation(tmp_path / "restored")
     restored.run("restore", backup)
     assert restored.figures("doctor") == {"problems": [], "notes": []}
-    starts = f"SELECT start FROM labeling_label JOIN labeling_annotation a ON annotation_id = a.id WHERE document_id = {unlabelled[0]}"
+    labels = "labeling_label JOIN labeling_annotation a ON annotation_id = a.id"
+    starts = f"SELECT start FROM {labels} WHERE document_id = {unlabelled[0]}"
     kept = sorted(start for (start,) in restored.query(starts))
     assert kept == list(range(len(kept))) and 0 < len(kept) <= len(acknowledged)
     # Each label is saved together with its line of history.
@@ -75,3 +77,8 @@ def test_the_doctor_names_what_is_missing_damaged_or_stray(filled):
     assert f"{gone} is missing" in problems and f"{changed} is damaged" in problems
     assert "tesseract-ocr" in problems and "poppler-utils" in problems
     assert "originals/stray" in found["notes"][0]
+
+
+def test_only_page_images_and_drafts_are_left_out():
+    names = ["projects/.DS_Store", "projects/1/originals/a", "projects/1/pages/a", "projects/1/originals/a.unfinished"]
+    assert [is_kept(name) for name in names] == [True, True, False, False]

@@ -1,4 +1,5 @@
 import errno
+import sqlite3
 import subprocess
 import threading
 from datetime import timedelta
@@ -10,12 +11,14 @@ from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from annexa import running
-from annexa.errors import Refusal
+from annexa.errors import Refusal, out_of_space
 from annexa.housekeeping import forget_old_records
 from annexa.jobs import cancel_job, enqueue
-from annexa.models import Job
-from annexa.recovery import note_workers, recover_jobs
-from annexa.running import run_job
+from annexa.models import Job, Worker
+from annexa.processes.supervisor import Stalls
+from annexa.recovery import has_idle_machine, note_workers, recover_jobs
+from annexa.running import run_in_turn, run_job
+from labeling.workflow import queue_changed
 from tests.installation import wait_for
 
 
@@ -103,7 +106,7 @@ def test_pages_say_when_no_worker_is_alive(project, annotator, client_of, settin
         return client_of(annotator).get(reverse("home", args=[project.pk])).text
 
     assert "No worker is alive" in home()
-    note_workers(["quick", "long"])
+    note_workers(["quick", "selection", "long"])
     assert "No worker is alive for the reading queue" in home()
     note_workers(settings.QUEUES)
     assert "No worker is alive" not in home()
@@ -114,3 +117,47 @@ def test_old_jobs_are_forgotten_unless_they_failed(project):
         project.jobs.create(state=state, ended=timezone.now() - timedelta(days=31))
     forget_old_records()
     assert Job.objects.get().state == "failed"
+
+
+def test_a_full_pass_does_not_hold_up_the_annotators_queue(project):
+    project.jobs.create(queue="long", state="running")
+    assert after_running(queue_changed(project)).state == "done"
+
+
+def test_a_job_is_not_overtaken_by_delayed_ones_that_fall_due_later(transactional_db, project):
+    first, second = queue(project, succeed, value=1), queue(project, succeed, value=2, delay=60)
+    assert [task.args_kwargs["args"] for task in DBTaskResult.objects.all()] == [[first.pk], [second.pk]]
+    run_in_turn(second.pk)
+    assert list(Job.objects.filter(state="done").order_by("ended")) == [first, second]
+
+
+def test_a_failure_is_dismissed_by_a_later_success_of_the_same_work_or_by_hand(project):
+    same, other = queue(project, succeed, value=1), queue(project, succeed, value=2)
+    project.jobs.update(state="failed")
+    after_running(queue(project, succeed, value=1))
+    assert Job.objects.get(state="failed") == other and Job.objects.get(state="cancelled") == same
+    cancel_job(Job.objects.get(state="failed"))
+    assert not Job.objects.filter(state="failed").exists()
+
+
+def test_idle_machines_are_called_one_job_each_and_cancelled_together(project):
+    running_job = project.jobs.create(function=f"{__name__}.succeed", queue="reading", state="running", host="one")
+    for host, idle in (("one", False), ("two", True)):
+        Worker.objects.create(host=host, queue="reading", seen=timezone.now())
+        assert has_idle_machine("reading") == idle
+    queue(project, succeed, queue="reading")
+    assert not has_idle_machine("reading")
+    cancel_job(running_job)
+    assert [job.state for job in Job.objects.all()] == ["cancelled", "cancelled"]
+
+
+def test_no_job_is_given_up_for_dead_just_after_a_stall():
+    stalls = Stalls(0)
+    assert [stalls.are_over(now) for now in (1, 45, 50, 55)] == [True, False, False, True]
+
+
+@pytest.mark.parametrize(("name", "full"), [("SQLITE_IOERR_SHMSIZE", True), ("SQLITE_IOERR_READ", False)])
+def test_a_disk_too_full_to_open_the_database_is_named(name, full):
+    error = sqlite3.OperationalError("disk I/O error")
+    error.sqlite_errorname = name
+    assert bool(out_of_space(error)) == full
