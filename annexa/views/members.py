@@ -1,6 +1,7 @@
 """What a manager does on the team page."""
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -30,7 +31,8 @@ def _get_membership(request: HttpRequest, project_id: int, membership_id: int) -
 
 
 def _show_link(request: HttpRequest, path: str, title: str, lifetime: str) -> HttpResponse:
-    context = {"link": request.build_absolute_uri(path), "title": title, "lifetime": lifetime}
+    link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    context = {"link": link, "title": title, "lifetime": lifetime}
     return render(request, "annexa/new_link.html", context)
 
 

@@ -1,6 +1,7 @@
 """The pages that look across all stages: home, team and settings."""
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -27,6 +28,7 @@ def home(request: HttpRequest, project_id: int) -> HttpResponse:
         "may_do_step": role_of(signed_in(request), project) >= step.role,
         "jobs": jobs,
         "busy": any(job.active for job in jobs),
+        "left_undone": counts.waiting or counts.unclustered or step.name == "propagate",
     }
     return render(request, "labeling/overview/home.html", context)
 
@@ -41,7 +43,9 @@ def team(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, Role.MANAGER)
     outputs, days = throughput(project)
     memberships = project.memberships.select_related("user").order_by("-role", "user__username")
+    others = User.objects.filter(pk__in=outputs).exclude(memberships__project=project).order_by("username")
     context = {
+        "others": [(person, outputs[person.pk]) for person in others],
         "members": [(membership, outputs.get(membership.user_id, Output())) for membership in memberships],
         "days": days,
         "busiest": max(count for _, count in days),

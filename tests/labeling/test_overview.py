@@ -92,3 +92,21 @@ def test_a_full_database_refuses_the_edit_and_keeps_the_rest(transactional_db, p
         assert Project.objects.count() == 1 + number
         assert cursor.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert client.post(reverse("new-project"), {"name": "after"}).status_code == 302
+
+
+def test_the_team_page_counts_people_who_are_not_members(project, manager, annotator, client_of):
+    finish_document(project, annotator, add_document(project, "a.pdf", "Texte"))
+    annotator.memberships.all().delete()
+    page = client_of(manager).get(reverse("team", args=[project.pk]))
+    assert [(person, output.documents) for person, output in page.context["others"]] == [(annotator, 1)]
+    assert "Former member" in page.text
+
+
+def test_the_home_page_offers_to_carry_on_whatever_the_next_step(project, manager, client_of):
+    def home():
+        return client_of(manager).get(reverse("home", args=[project.pk])).text
+
+    add_document(project, "a.pdf", "Texte")
+    assert "still to be clustered" in home()
+    client_of(manager).post(reverse("resume", args=[project.pk]))
+    assert "Carry on" not in home()
