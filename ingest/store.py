@@ -21,7 +21,8 @@ def store_first_readings(batch: Sequence[tuple[Document, PackedFiling]]) -> None
     waiting = {(each.pk, each.sha256) for each in found.values() if each.state == Document.State.WAITING}
     batch = [(document, packed) for document, packed in batch if (document.pk, document.sha256) in waiting]
     readings = [StoredReading(document=document, **packed.reading_fields) for document, packed in batch]
-    StoredReading.objects.bulk_create(readings)
+    # Each size of batch is a statement of its own, which SQLite keeps cached with the last blobs bound to it.
+    StoredReading.objects.bulk_create(readings, batch_size=10)
     add_to_index([(reading.pk, packed.searchable) for (_, packed), reading in zip(batch, readings, strict=True)])
     for (document, packed), reading in zip(batch, readings, strict=True):
         printed = packed.document_fields["printed_identity"]
