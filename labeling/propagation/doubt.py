@@ -41,6 +41,8 @@ class Passages:
         # A few new words among checked ones are slips or small changes of wording.
         self._new = np.add.reduceat(~survey.covered.seen & ~placed[:, None], self._start, axis=0, dtype=np.int64)
         self._known = ~doubtful[:, None] & (self._new <= MOST_NEW_SHARE * (self._end - self._start)[:, None])
+        # Words that were checked for other types only are no slips: nobody has looked at them for this one.
+        self._known &= ~np.logical_or.reduceat(~survey.covered.seen & (~is_new & ~placed)[:, None], self._start, axis=0)
 
         passage = self._passage[spans.start]
         unsure = np.where(placed[spans.start] & (chance >= SURE), 0, chance)

@@ -74,6 +74,7 @@ class _Layer:
         passages = Passages(survey, spans, chance, chosen)
         # A rejection says that a range is not of one type, and nothing of the others.
         known = passages.known_tokens() & ~(people.checked & ~people.settled).any(axis=1, keepdims=True)
+        known &= self.model.lessons.ever_read
         by_group = [_ranges(layout, column) for column in known.T]
         for type_id, group in zip(self._type_ids, self.model.lessons.group.tolist(), strict=True):
             for place, tokens in enumerate(by_group[group]):

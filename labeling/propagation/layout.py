@@ -1,5 +1,6 @@
 """The annex tokens of several documents as one set of columns, with how each stands to its neighbours on the page."""
 
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import chain, compress
@@ -9,7 +10,6 @@ import numpy as np
 from labeling.propagation.arrays import (
     Flags,
     Ints,
-    KeyIndex,
     changes,
     group_max,
     key_of,
@@ -21,11 +21,13 @@ from labeling.propagation.arrays import (
     spread,
 )
 from labeling.propagation.documents import Case
-from labeling.propagation.vocabulary import Kind, Vocabulary, text_keys_of
+from labeling.propagation.vocabulary import Kind, Vocabulary
 
 LINES_SEARCHED_UPWARDS = 10
 LONGEST_YEAR_HEAD = 5
-_YEARS = text_keys_of(map(str, range(1950, 2100)))
+# A year alone, in a date in figures, or in a code such as FY2021.
+_YEAR = re.compile(r"(?:\d\d?[/.-]\d\d?[/.-]|[A-Z]{1,2})?(19[5-9]\d|20\d\d)(?:[.-]\d\d?[.-]\d\d?)?")
+_SHORT_YEAR = re.compile(r"(?:\d\d?[/.-]\d\d?[/.-]|FY)(\d\d)")
 _BULLETS = [key_of(mark) for mark in "•-·*◦▪■●‣"]
 
 
@@ -84,7 +86,7 @@ class Layout:
             self._find_gaps(column("space"))
             self._find_headings()
             self._tell_marks_apart()
-            self._date_columns()
+            self._date_columns(words)
 
     def locate(self, documents: Ints, tokens: Ints) -> Ints:
         """Where documents' own token indices fall in the batch. One that was left out falls on the next kept."""
@@ -156,13 +158,15 @@ class Layout:
             keys[self.is_joint] = mix(keys[self.is_joint], 1)
             keys[is_bullet] = _BULLETS[0]
 
-    def _date_columns(self) -> None:
+    def _date_columns(self, words: list[str]) -> None:
         """Masking hides which of a table's columns is the latest year's, so each line remembers it."""
-        year = group_max(self.line, _year_of(self.text) + 1, len(self.row))
-        year *= self.line_end - self.line_start <= LONGEST_YEAR_HEAD
+        is_short = self.line_end - self.line_start <= LONGEST_YEAR_HEAD
+        numbers = np.flatnonzero((self.kind == Kind.NUMBER) & is_short[self.line])
+        years = np.fromiter((_year_in(words[token]) for token in numbers.tolist()), np.int64, len(numbers))
+        year = group_max(self.line[numbers], years, len(self.row))
         latest, earliest = (
             group_max(self.row, year, len(year)),
-            -group_max(self.row[year > 0], -year[year > 0], len(year), -999),
+            -group_max(self.row[year > 0], -year[year > 0], len(year), -9999),
         )
         is_head = (year > 0) & (latest > earliest)[self.row]
         head = _climb(self.above, is_head)
@@ -195,9 +199,11 @@ def _climb(above: Ints, wanted: Flags) -> Ints:
     return found
 
 
-def _year_of(texts: Ints) -> Ints:
-    order = np.argsort(_YEARS)
-    return np.append(order, -1)[KeyIndex(_YEARS[order]).find(texts)]
+def _year_in(word: str) -> int:
+    """0 for none."""
+    if found := _YEAR.fullmatch(word):
+        return int(found[1])
+    return 1950 + (int(found[1]) + 50) % 100 if (found := _SHORT_YEAR.fullmatch(word)) else 0
 
 
 def _in_play(case: Case) -> Flags:

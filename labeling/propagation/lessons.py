@@ -33,6 +33,7 @@ class Lessons:
         # A label in unchecked text comes without the counter-examples that would say how far it generalises.
         read = np.column_stack([layout.mask(checked) for checked, _ in groups])
         self.in_checked_text: Flags = read[self.start, self.group[self.type]]
+        self.ever_read = read.any(axis=0)
         self.taught = np.flatnonzero(self.checked.any(axis=1))
 
     def checked_share(self) -> Floats:

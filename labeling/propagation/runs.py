@@ -49,7 +49,10 @@ def propagate_from(project: Project, progress: Progress, document_id: int) -> di
         proposals = Proposal.objects.filter(document__in=ids)
         cited.update(dict(proposals.values_list("source_document").annotate(Count("pk")).order_by()))
     with suppress(Superseded):
-        sources = sources_for_cluster(holdings.entries, holdings.standings(), changed, cited)
+        standings = holdings.standings()
+        sources = sources_for_cluster(holdings.entries, standings, changed, cited)
+        unread = {entry.id for entry in {*sources_for_project(holdings.entries, standings)} - {*sources}}
+        run.spare([entry.id for entry in targets], unread)
         _label(run, holdings, sources, targets, progress)
     # This run may have started after the full pass that was queued with it.
     workflow.sources_changed(project)
@@ -67,6 +70,9 @@ def _label(
         return None
     progress(0, len(targets), "Learning from people's labels")
     teachers = list(holdings.cases(sources, teaching=True))
+    if not teachers:
+        # They were deleted meanwhile, which queued another pass.
+        raise Superseded
     others = holdings.cases(sample_for_vocabulary(targets, sources))
     propagator = Propagator(teachers, Vocabulary(case.filing for case in chain(teachers, others)), flags)
     done, disowned = 0, _disowned_sources(run.project, holdings, sources)

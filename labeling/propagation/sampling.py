@@ -12,6 +12,7 @@ TOKENS_FROM_CLUSTER = 60_000
 TOKENS_FROM_ELSEWHERE = 40_000
 VOCABULARY_DOCUMENTS = 300
 VOCABULARY_PER_CLUSTER = 2
+VOCABULARY_TOKENS = 1_500_000
 
 
 def sources_for_project(entries: Sequence[Entry], standings: Mapping[int, Standing]) -> list[Entry]:
@@ -23,12 +24,14 @@ def sources_for_cluster(
     entries: Sequence[Entry], standings: Mapping[int, Standing], changed: Entry, cited: Counter[int]
 ) -> list[Entry]:
     worthy = _by_worth(entries, standings)
-    own = [changed] * (changed.id in standings)
-    own += [entry for entry in worthy if entry.cluster == changed.cluster is not None and entry != changed]
-    taken = set(own)
+    own = [entry for entry in worthy if entry.cluster == changed.cluster is not None and entry != changed]
+    taken = {changed, *own}
     others = [entry for entry in worthy if entry not in taken]
     others.sort(key=lambda entry: (-cited[entry.id], entry.language != changed.language))
     chosen = {*_within(own, TOKENS_FROM_CLUSTER, own), *_within(others, TOKENS_FROM_ELSEWHERE, others)}
+    # Outside the limits, or one long filing would crowd out its cluster's other sources.
+    if changed.id in standings:
+        chosen.add(changed)
     return [entry for entry in entries if entry in chosen]
 
 
@@ -36,11 +39,12 @@ def sample_for_vocabulary(entries: Sequence[Entry], sources: Sequence[Entry]) ->
     """Documents besides the sources: some of any kind, and a few of each source's cluster."""
     taken = set(sources)
     wanted = Counter(dict.fromkeys((source.cluster for source in sources), VOCABULARY_PER_CLUSTER))
-    sample = []
+    sample, tokens = [], 0
     for place, entry in enumerate(entry for entry in entries if entry not in taken):
-        if place < VOCABULARY_DOCUMENTS or wanted[entry.cluster] > 0:
+        if (place < VOCABULARY_DOCUMENTS and tokens < VOCABULARY_TOKENS) or wanted[entry.cluster] > 0:
             wanted[entry.cluster] -= 1
             sample.append(entry)
+            tokens += entry.size
     return sample
 
 

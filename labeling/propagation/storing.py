@@ -1,5 +1,6 @@
 """Writes a run's findings: each document whole, only where they changed, and never over a later run's."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
@@ -9,7 +10,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annexa.models import Project
-from clustering.rows import insert_rows
+from clustering.rows import in_batches, insert_rows
 from ingest.models import Document
 from labeling.knowledge import dump_known
 from labeling.models import Propagation, PropagationClock, Proposal, SlotConflict, UnknownPassage
@@ -34,6 +35,7 @@ class Run:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._owed: dict[int, set[tuple[int, int, int]]] = defaultdict(set)
         with transaction.atomic():
             PropagationClock.objects.get_or_create(project=project)
             self._clock = PropagationClock.objects.filter(project=project)
@@ -41,6 +43,15 @@ class Run:
             self.number = self._clock.get().last_started
         project.refresh_from_db(fields=["overrides"])
         self._threshold = project.settings_for(PropagationSettings).threshold
+
+    def spare(self, document_ids: Sequence[int], unread: Collection[int]) -> None:
+        """Leave a document to the full pass if this run would cost it a label that an unread source may have given."""
+        fields = ("source_document", "document", "entity_type", "start", "end")
+        for ids in in_batches(document_ids) if unread else ():
+            labels = Proposal.objects.filter(document__in=ids, suggestion=False).order_by()
+            for source, document, type_id, start, end in labels.values_list(*fields):
+                if source is None or source in unread:
+                    self._owed[document].add((type_id, start, end))
 
     def store(
         self, batch: Sequence[tuple[Entry, Case]], findings: Sequence[Findings], disowned: Mapping[int | None, set[int]]
@@ -50,6 +61,10 @@ class Run:
             entry.id: self._rows(entry, case, found, disowned.get(entry.cluster, ()))
             for (entry, case), found in zip(batch, findings, strict=True)
         }
+        for pk in rows.keys() & self._owed.keys():
+            placed = {row[1:4] for row in rows[pk][1] if not row[_PROPOSAL_FIELDS.index("suggestion")]}
+            if self._owed[pk] - placed:
+                del rows[pk]
         with transaction.atomic():
             self._lock()
             current = dict(Document.objects.filter(pk__in=rows).values_list("pk", "reading"))

@@ -70,9 +70,17 @@ def test_a_familiar_value_that_runs_on_is_not_cut_short():
     assert values(target, propagated(findings)).count(("ROLE", "chair")) == 1
 
 
-def test_a_column_of_another_year_is_not_taken_for_the_labelled_one():
-    target = labelled(other().replace("2021 | 2020", "2020 | 2021"), 2)
-    (findings,) = find([SOURCE], target)
+@pytest.mark.parametrize(
+    "head", ["20{}", "31/12/20{}", "31.12.20{}", "20{}-12-31", "31/12/{}", "31.12.{}", "31 December 20{}", "FY20{}"]
+)
+def test_a_column_of_another_year_is_not_taken_for_the_labelled_one(head):
+    def under(text, *years):
+        return text.replace("2021 | 2020", " | ".join(map(head.format, years)))
+
+    source = labelled(under(annex(), 21, 20), 1)
+    target, in_order = labelled(under(other(), 20, 21), 2), labelled(under(other(), 22, 21), 3)
+    findings, usual = find([source], target, in_order)
+    assert ("RESULT", "20,110.42") in values(in_order, propagated(usual))
     assert ("RESULT", "20,110.42") not in values(target, propagated(findings))
     assert not ranges.overlaps(findings.known[0], *locate(target.filing.reading, "9,089.81"))
 
@@ -124,7 +132,18 @@ def test_text_is_known_only_for_the_types_that_it_was_checked_for():
     (findings,) = find([source], target)
     law = locate(target.filing.reading, "the law of 10 August 1915")
     assert ranges.covers(findings.known[0], *law)
-    assert not ranges.overlaps(findings.known.get(late, []), *law)
+    assert late not in findings.known
+
+
+def test_a_few_words_that_were_not_checked_for_a_type_are_not_taken_for_slips():
+    late, skipped = TYPES.index("NUMBER"), locate(SOURCE.filing.reading, "10 August 1915")
+    source = replace(SOURCE, checked=SOURCE.checked | {late: ranges.subtract(SOURCE.checked[late], [skipped])})
+    target = labelled(other(), 2)
+    (findings,) = find([source], target)
+    number = locate(target.filing.reading, "1915")
+    assert ranges.covers(findings.known[0], *number)
+    assert not ranges.overlaps(findings.known[late], *number)
+    assert ranges.covers(findings.known[late], *locate(target.filing.reading, "They received no fees"))
 
 
 def test_a_passage_may_hold_an_entity():

@@ -14,6 +14,7 @@ from labeling.annotation.entity_types import create_type
 from labeling.annotation.lifecycle import finish_document, reopen_document
 from labeling.lookup import knowledge_of
 from labeling.models import Annotation, Label, Propagation, Proposal, SlotConflict, UnknownPassage
+from labeling.propagation import sampling
 from labeling.propagation.runs import propagate_from, propagate_project
 from labeling.propagation.settings import PropagationSettings
 from tests.labeling.propagation.marked_up import OTHER, TYPES, annex, labelled
@@ -93,6 +94,21 @@ def test_a_quick_run_keeps_what_the_cluster_owes_to_others(project, filings):
     run_jobs()
     propagate_from(project, silent, filings.documents["stranger"].pk)
     assert filings.propagated("stranger", "DATE") == ["2 March 2010"]
+
+
+def test_a_quick_run_takes_no_label_away_for_want_of_a_source(project, filings, reviewer, monkeypatch):
+    run_jobs()
+    filings.edit(reviewer, "add", "cousin", "DATE", "9 May 1999")
+    monkeypatch.setattr(sampling, "TOKENS_FROM_CLUSTER", 0)
+    propagate_from(project, silent, filings.documents["cousin"].pk)
+    assert filings.propagated("sibling", "CAPITAL") == ["EUR 31,000.00"]
+
+
+def test_a_long_filing_does_not_crowd_the_other_sources_out_of_a_quick_run(project, filings, reviewer):
+    Document.objects.filter(name="cousin").update(annex_tokens=150_000)
+    filings.edit(reviewer, "add", "cousin", "DATE", "9 May 1999")
+    propagate_from(project, silent, filings.documents["cousin"].pk)
+    assert filings.propagated("sibling", "CAPITAL") == ["EUR 31,000.00"]
 
 
 def test_a_proposal_carries_its_source_and_the_rest_is_known_or_not(project, filings):
