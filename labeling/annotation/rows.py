@@ -30,7 +30,7 @@ def write_changes(changes: Sequence[tuple[Annotation, Work, Change]], user: User
     _delete(Rejection, {(each.pk, key) for each, _, change in changes for key in change.unrejected})
     added = [(annotation, work, mark) for annotation, work, change in changes for mark in change.added]
     # A source may have been deleted since its label was shown, and must never be another project's.
-    named = Document.objects.filter(pk__in={mark.source_document_id for *_, mark in added} - {None})
+    named = Document.objects.filter(pk__in={pk for *_, mark in added if (pk := mark.source_document_id)})
     sources = set(named.filter(project__documents=changes[0][0].document_id).values_list("pk", flat=True))
     Label.objects.bulk_create(
         Label(
