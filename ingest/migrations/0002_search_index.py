@@ -4,6 +4,6 @@ from ingest.search import create_index, drop_index
 
 
 class Migration(migrations.Migration):
-    dependencies = [("ingest", "0004_storedreading_features_and_more")]
+    dependencies = [("ingest", "0001_initial")]
 
     operations = [migrations.RunPython(create_index, drop_index)]
