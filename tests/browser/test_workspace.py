@@ -403,8 +403,10 @@ def test_pages_load_as_they_come_near_and_sharpen_with_the_zoom(project, annotat
     desk = open_workspace(annotator, long)
     images = desk.page.locator(".sheet img[src]")
     assert images.count() <= 3
+    expect(images.first).to_have_js_property("naturalWidth", 800)
     desk.press("+", "+")
-    expect(images.first).to_have_js_property("naturalWidth", 1600)
+    expect(images.first).to_have_js_property("naturalWidth", 1200)
+    expect(desk.page.locator("#zoom")).to_have_text("150%")
     desk.press("End")
     expect(desk.page.locator('.sheet[data-page="30"]')).to_have_attribute("data-image", "shown")
     assert images.count() <= 8

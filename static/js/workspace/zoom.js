@@ -6,6 +6,7 @@ const STEPS = [0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3];
 const MARGINS = 80;
 const MOST_PIXELS_A_POINT = 1.8;
 const IMAGE_WIDTH_STEP = 400;
+const MOST_ROOM_GIVEN_UP = 0.05;
 
 export let zoom = Number(localStorage.getItem("annexa-zoom")) || 1;
 
@@ -15,7 +16,12 @@ export function stepZoom(direction) {
   localStorage.setItem("annexa-zoom", zoom);
 }
 
-export const room = () => byId("stage").clientWidth - MARGINS;
+/** A little narrower if that saves a step in the images' width: on a small laptop, over half of their pixels. */
+export function room() {
+  const pixels = (byId("stage").clientWidth - MARGINS) * devicePixelRatio;
+  const over = pixels % IMAGE_WIDTH_STEP;
+  return Math.floor((over < MOST_ROOM_GIVEN_UP * pixels ? pixels - over : pixels) / devicePixelRatio);
+}
 
 export const widthOf = (page, most = room()) => Math.round(zoom * Math.min(most, page.width * MOST_PIXELS_A_POINT));
 
