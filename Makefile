@@ -44,7 +44,9 @@ test-cluster:
 .venv-extras/ready: pyproject.toml versions.lock
 	@echo "Installing the bert and vision extras into .venv-extras"
 	@$(PYTHON) -m venv .venv-extras
-	@.venv-extras/bin/python -m pip install --quiet --disable-pip-version-check --constraint versions.lock \
+	@# PyTorch needs a later setuptools than the lock's.
+	@sed '/^setuptools==/d' versions.lock > .venv-extras/versions.lock
+	@.venv-extras/bin/python -m pip install --quiet --disable-pip-version-check --constraint .venv-extras/versions.lock \
 		torch==2.13.0 hypothesis pytest pytest-django --editable ".[bert,vision]"
 	@touch $@
 

@@ -52,7 +52,8 @@ class FineTuning:
     @torch.no_grad()
     def _encode(self, texts: list[str], rows: np.ndarray, progress: Progress) -> list[_Batch]:
         lower = torch.nn.Sequential(*deepcopy(self._frozen)).to(self._device, self._type)
-        rows, encoded, done = np.random.default_rng(0).permutation(rows), [], 0
+        rows, done = np.random.default_rng(0).permutation(rows), 0
+        encoded: list[_Batch] = []
         for own, tokens in batches(self._tokeniser, [texts[row] for row in rows], 4 * _BATCH):
             hidden = lower(self._encoder.embeddings(tokens).to(self._device, self._type)).cpu()
             encoded += map(_Batch, torch.from_numpy(rows[own]).split(_BATCH), hidden.split(_BATCH))

@@ -1,4 +1,5 @@
 import json
+import logging
 from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
@@ -28,6 +29,8 @@ class Command(AnnexaCommand):
         from ingest.readers.pool import Task, read_files
 
         files: list[Path] = options["files"]
+        # pypdf warns of flaws that it gets past, without saying in which file.
+        logging.getLogger("pypdf").setLevel(logging.ERROR)
         current_model()
         chosen_signals()
         _prepare_folders(files, options["fintoc"], options["bookmarks"])
