@@ -14,7 +14,7 @@ _MONTH_NAMES = (
     "january february march may june july october december"
 )
 _MONTHS = frozenset(_MONTH_NAMES.split())
-_PLAIN_MARKS = str.maketrans("’‘`´“”„«»‐‑‒–—−", "''''\"\"\"\"\"------") | str.maketrans({"œ": "oe", "æ": "ae"})
+_PLAIN_MARKS = str.maketrans("’‘`´“”„«»‐‑‒–—−", '\'\'\'\'"""""------') | str.maketrans({"œ": "oe", "æ": "ae"})
 _NUMBER = re.compile(r"[-+]?\d[\d.,'/:\- ]*(?:er|ere|e|eme|st|nd|rd|th)?")
 _DIGITS = re.compile(r"\d+(?:[.,'/]\d+)*")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
