@@ -29,7 +29,7 @@ def reads(client: Any, ids: dict[str, int]) -> Iterator[tuple[str, Request]]:
     cluster, kind = ids["cluster_id"], ids["type_id"]
     searches = [f"cluster={cluster}", f"entity_type={kind}", "language=fr", "q=capital", 'q="capital souscrit"', "q=s*"]
     queries = {
-        "documents": ["", *searches, "state=finished"],
+        "documents": ["", *searches, "state=finished", "page=700"],
         "api-documents": ["", *searches, "standing=finished"],
         "clusters": ["", "q=capital"],
         "companies": ["", "q=invest"],
