@@ -23,6 +23,7 @@ $(BIN)/python:
 	@echo "Installing the Python packages into .venv, at the versions in versions.lock"
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint versions.lock \
 		--editable ".$(if $(filter tests,$*),[dev])"
+	@$(BIN)/python -m compileall -q annexa ingest clustering labeling
 	@touch $@
 
 demo:
@@ -44,9 +45,7 @@ test-cluster:
 .venv-extras/ready: pyproject.toml versions.lock
 	@echo "Installing the bert and vision extras into .venv-extras"
 	@$(PYTHON) -m venv .venv-extras
-	@# PyTorch needs a later setuptools than the lock's.
-	@sed '/^setuptools==/d' versions.lock > .venv-extras/versions.lock
-	@.venv-extras/bin/python -m pip install --quiet --disable-pip-version-check --constraint .venv-extras/versions.lock \
+	@.venv-extras/bin/python -m pip install --quiet --disable-pip-version-check --constraint versions.lock \
 		torch==2.13.0 hypothesis pytest pytest-django --editable ".[bert,vision]"
 	@touch $@
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from annexa.errors import Refusal
-from ingest.readers.errors import MissingTool
 from ingest.readers.filing import Again, Finish, read_in_steps
 from ingest.readers.settings import ReadingSettings
 from ingest.readers.worker import Worker
@@ -37,7 +36,6 @@ class Outcome:
     key: Any
     result: Any = None
     refusal: str = ""
-    tool_missing: bool = False
 
 
 def read_files(
@@ -171,7 +169,7 @@ class _File:
         try:
             return Outcome(task.key, read_in_steps(self._run, Path(task.path), settings, task.again, finish))
         except Refusal as refusal:
-            return Outcome(task.key, refusal=str(refusal), tool_missing=isinstance(refusal, MissingTool))
+            return Outcome(task.key, refusal=str(refusal))
 
     def _run(self, name: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
         futures = [self._pool.submit(name, arguments) for arguments in calls]

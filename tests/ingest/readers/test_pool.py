@@ -64,8 +64,9 @@ def test_long_files_and_scans_are_shared_out_and_come_back_in_order(tmp_path):
 def test_a_missing_tool_is_not_the_fault_of_the_file(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     tasks = [Task("scan", scanned(tmp_path, slip().scan())), task(tmp_path, "digital")]
-    outcomes = {outcome.key: (outcome.tool_missing, bool(outcome.result)) for outcome in read_files(tasks, workers=1)}
-    assert outcomes == {"scan": (True, False), "digital": (False, True)}
+    outcomes = {outcome.key: outcome for outcome in read_files(tasks, workers=1)}
+    assert "tesseract-ocr" in outcomes["scan"].refusal or "brew install" in outcomes["scan"].refusal
+    assert outcomes["digital"].result and not outcomes["scan"].result
 
 
 def test_files_are_taken_as_needed_and_closing_stops_a_busy_process(tmp_path, hanging):
