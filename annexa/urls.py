@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annexa.api import token_views
 from annexa.views import accounts, jobs, members, projects
@@ -11,7 +11,7 @@ handler500 = "annexa.views.problems.server_error"
 
 sign_in = LoginView.as_view(template_name="annexa/sign_in.html", authentication_form=accounts.SignInForm)
 
-in_project = [
+in_project: list[URLPattern | URLResolver] = [
     path("team/invite/", members.invite, name="invite"),
     path("team/invitations/<int:link_id>/withdraw/", members.withdraw_invitation, name="withdraw-invitation"),
     path("team/<int:membership_id>/role/", members.change_role, name="change-role"),

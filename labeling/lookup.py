@@ -39,10 +39,10 @@ def work_in(annotations: QuerySet[Annotation]) -> dict[int, PeoplesWork]:
                 source,
             )
         )
-    for document, *rejection in Rejection.objects.filter(annotation__in=annotations).values_list(
+    for document, type_id, start, end in Rejection.objects.filter(annotation__in=annotations).values_list(
         "annotation__document", "entity_type", "start", "end"
     ):
-        rejections[document].add(tuple(rejection))
+        rejections[document].add((type_id, start, end))
     return {
         document: PeoplesWork(
             labels[document], rejections[document], load_known(checked), state == Annotation.State.FINISHED
