@@ -133,7 +133,8 @@ def loyalty_of(companies: QuerySet[Company]) -> Loyalty:
 def write_changes(project: Project, file: TextIO) -> None:
     rows = csv.writer(file)
     rows.writerow(_CHANGE_COLUMNS)
-    for history in histories(project.documents.all()):
+    changed = project.companies.filter(CHANGED).values("number")
+    for history in histories(project.documents.filter(company_id__in=changed)):
         for kind, before, after in changes_in(history):
             cells = (after.company_id, after.company_name, kind, *before[3:], *after[3:])
             rows.writerow([never_a_formula(cell) if isinstance(cell, str) else cell for cell in cells])

@@ -126,10 +126,6 @@ def _is_scanned(filing: Filing) -> bool:
     return 2 * sum(page.source == "ocr" for page in pages) > len(pages)
 
 
-def features_of(filing: Filing) -> Features:
-    return Features.unpack(pack_features(filing))
-
-
 def feature_id(kind: int, value: str) -> int:
     return kind << KIND_SHIFT | zlib.crc32(value.encode().translate(_LOOK_ALIKES)) >> (32 - KIND_SHIFT)
 

@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
-from ingest.models import DocumentQuerySet, StoredReading
+from ingest.models import StoredReading
 from ingest.search_terms import Phrase, parse_query, searchable_text
 
 # PostgreSQL refuses a tsvector of over a megabyte.
@@ -60,10 +60,6 @@ def remove_from_index(readings: Sequence[StoredReading]) -> None:
             )
         else:
             cursor.execute("DELETE FROM ingest_search WHERE rowid = ANY(%s)", [[stored.pk for stored in readings]])
-
-
-def containing(documents: DocumentQuerySet, query: str) -> DocumentQuerySet:
-    return documents.filter(text_holds(query))
 
 
 def text_holds(query: str) -> Q:

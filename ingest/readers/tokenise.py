@@ -26,11 +26,7 @@ _TOKEN = re.compile(
 )
 
 
-def split_word(word: str) -> list[str]:
-    """The tokens of a word without white space. Joined, they give the word back."""
-    return list(word_pieces(word))
-
-
 @lru_cache(maxsize=50_000)
 def word_pieces(word: str) -> tuple[str, ...]:
+    """The tokens of a word without white space. Joined, they give the word back."""
     return tuple(match.group() for match in _TOKEN.finditer(word))

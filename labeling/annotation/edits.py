@@ -15,7 +15,7 @@ from labeling.annotation.drafts import Draft, editing
 from labeling.annotation.rights import is_reviewer
 from labeling.knowledge import Span
 from labeling.lookup import machines_work
-from labeling.models import Annotation, Edit
+from labeling.models import Edit
 from labeling.ranges import RangesLike
 
 MOST_OPERATIONS = 5000
@@ -38,14 +38,6 @@ def edit_documents(project: Project, user: User | None, operations: Sequence[Ope
             for operation in by_document[draft.document.pk]:
                 draft.work.carry_out(operation, proposals[draft.document.pk])
     return uid
-
-
-def apply_change(
-    project: Project, user: User | None, document: Document, change: Change, *, kind: str = "edit", notify: bool = True
-) -> Annotation:
-    with editing(project, user, [document], kind, notify=notify) as (draft,):
-        draft.work.apply(change)
-    return draft.annotation
 
 
 def check_ranges(project: Project, user: User | None, document: Document, read: RangesLike) -> str:

@@ -18,7 +18,7 @@ from labeling.models import Annotation, Label, Proposal, Rejection
 # As many as a laptop shows without scrolling.
 CARDS = 20
 # Identical values are grouped among this many of the most doubtful, which bounds the cost of a screen.
-WINDOW = 1200
+WINDOW = 700
 _SURE = 0.95
 
 Kind = Literal["suggested", "propagated", "labelled", "unlabelled"]

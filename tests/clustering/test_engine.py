@@ -5,7 +5,7 @@ import pytest
 
 from clustering.boilerplate import boilerplate_in
 from clustering.engine import NEW, Phases, find_authors, find_templates
-from clustering.features import describe_features, features_of
+from clustering.features import Features, describe_features, pack_features
 from clustering.scores import score
 from clustering.settings import ClusteringSettings
 from clustering.similarity import Profiles
@@ -16,6 +16,10 @@ from tests.clustering.filings import as_scan, filing_of
 from tests.samples import make_filing
 
 SETTINGS = ClusteringSettings()
+
+
+def features_of(filing):
+    return Features.unpack(pack_features(filing))
 
 
 def places(filings, **options):

@@ -13,7 +13,7 @@ from ingest.headings.detect import find_headings
 from ingest.headings.enumerators import parse_enumerator, resolve_numberings
 from ingest.headings.outlines import outline_of
 from ingest.headings.scoring import score_outline
-from ingest.readers.tokenise import split_word
+from ingest.readers.tokenise import word_pieces
 from ingest.reading import Filing, Page, PageKind, Reading, Stream, Token
 
 PROSE = """The company keeps its books in euros and values each item separately, with the prudence that
@@ -34,7 +34,7 @@ def typeset(*pages):
                 x = 60 if column == 0 else 300 + 70 * column
                 for place, piece in enumerate(cell.split("*")):
                     for word in piece.split():
-                        parts = split_word(word)
+                        parts = word_pieces(word)
                         for index, part in enumerate(parts, 1):
                             box = (x / 595, (y - size) / 842, (x + len(part) * size / 2) / 595, y / 842)
                             style = {"font": f"Sans{place % 2}", "size": size, "bold": place % 2 == 1, "stream": stream}

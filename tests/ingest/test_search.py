@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ingest.packing import pack_filing
 from ingest.reading import Page, Reading, Token
 from ingest.removal import empty_project
-from ingest.search import containing
+from ingest.search import text_holds
 from ingest.search_terms import first_hit, parse_query, searchable_text
 from ingest.store import store_revision
 from tests.samples import add_document, make_filing
@@ -16,7 +16,7 @@ from tests.samples import add_document, make_filing
 def names_with(project):
     add_document(project, "fr", "La Société anonyme a des immobilisations de 12.000,00 €.\n^ RCS B 155908, cœur")
     add_document(project, "de", "Die anonyme Straße der société in Köln")
-    return lambda query: sorted(containing(project.documents.all(), query).values_list("name", flat=True))
+    return lambda query: sorted(project.documents.filter(text_holds(query)).values_list("name", flat=True))
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_query_is_only_ever_text(names_with, query):
 
 def test_a_phrase_is_found_at_the_end_of_a_long_filing(project):
     add_document(project, "long", make_filing(*["mot de suite " * 500] * 12, "de mot"))
-    assert containing(project.documents.all(), '"de mot"').exists()
+    assert project.documents.filter(text_holds('"de mot"')).exists()
 
 
 @pytest.mark.parametrize(

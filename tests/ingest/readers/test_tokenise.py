@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.readers.tokenise import split_word
+from ingest.readers.tokenise import word_pieces
 
 
 @pytest.mark.parametrize(
@@ -31,10 +31,10 @@ from ingest.readers.tokenise import split_word
     ],
 )
 def test_a_value_parts_from_what_surrounds_it(tokens):
-    assert split_word(tokens.replace(" ", "")) == tokens.split()
+    assert word_pieces(tokens.replace(" ", "")) == tuple(tokens.split())
 
 
 @given(st.text(st.sampled_from("aÉé1290.,'-–/()%€_²\u0301") | st.characters(exclude_categories=["Z", "C"])))
 def test_no_character_is_lost(word):
-    assert "".join(split_word(word)) == word
-    assert all(split_word(word))
+    assert "".join(word_pieces(word)) == word
+    assert all(word_pieces(word))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ingest.readers.tokenise import split_word
+from ingest.readers.tokenise import word_pieces
 from ingest.reading import Filing, Heading, Page, PageKind, Reading, Stream, Token
 from labeling import ranges
 from labeling.propagation.documents import Case, Mark
@@ -36,7 +36,7 @@ def labelled(text, number=0, cluster=1, kinds=None):
                     else:
                         if place + len(piece[0]) > COLUMNS and not column and tokens[-1].space:
                             row, place = row + 1, 0
-                        words = split_word(piece[0])
+                        words = word_pieces(piece[0])
                         for index, word in enumerate(words, 1):
                             space = index == len(words) and not cell[piece.end() :].lstrip("]")[:1].strip()
                             top, left = 0.06 + 0.018 * row, 0.08 + 0.01 * place

@@ -1,8 +1,8 @@
 from labeling.annotation.changes import Change, Mark
-from labeling.annotation.edits import apply_change
 from labeling.annotation.entity_types import create_type
 from labeling.annotation.lifecycle import finish_document
 from tests.ingest.given_files import annex, give, pdf
+from tests.labeling.changes import apply_change
 from tests.samples import find, run_jobs
 
 

@@ -9,7 +9,7 @@ from annexa.progress import silent
 from clustering.models import Cluster, Placement
 from ingest.models import Document, StoredReading
 from labeling.annotation.changes import Change, Mark, Operation
-from labeling.annotation.edits import apply_change, edit_documents
+from labeling.annotation.edits import edit_documents
 from labeling.annotation.entity_types import create_type
 from labeling.annotation.lifecycle import finish_document, reopen_document
 from labeling.lookup import knowledge_of
@@ -17,6 +17,7 @@ from labeling.models import Annotation, Label, Propagation, Proposal, SlotConfli
 from labeling.propagation import sampling
 from labeling.propagation.runs import propagate_from, propagate_project
 from labeling.propagation.settings import PropagationSettings
+from tests.labeling.changes import apply_change
 from tests.labeling.propagation.marked_up import OTHER, TYPES, annex, labelled
 from tests.samples import add_document, find, run_jobs
 

@@ -9,10 +9,11 @@ from django.urls import reverse
 
 from clustering.models import Cluster, Placement
 from labeling.annotation.changes import Change, Operation
-from labeling.annotation.edits import apply_change, edit_documents
+from labeling.annotation.edits import edit_documents
 from labeling.models import Annotation
 from labeling.review import drift, values
 from labeling.review.values import Scope
+from tests.labeling.changes import apply_change
 from tests.samples import add_document
 
 
