@@ -43,6 +43,8 @@ class Change:
     unrejected: Sequence[Key] = ()
     checked: Known = field(default_factory=dict)
     unchecked: Known = field(default_factory=dict)
+    # The labels that its maker saw in the text being checked. Were one gone, its words would pass for no entity.
+    relied_on: Sequence[Key] = ()
 
     @property
     def type_ids(self) -> set[int]:
@@ -69,6 +71,7 @@ class Change:
             list(map(tuple, stored.get("unrejected", ()))),
             load_known(stored.get("checked", ())),
             load_known(stored.get("unchecked", ())),
+            list(map(tuple, stored.get("relied_on", ()))),
         )
 
 
@@ -119,6 +122,9 @@ class Work:
     def apply(self, change: Change) -> None:
         """Refuses a change whose maker had not seen what is here now, so that none overwrites another."""
         self._require_types(change.type_ids)
+        for key in change.relied_on:
+            if key not in self.labels:
+                raise Conflict(f"The label on {self._quote(key)} has been taken off elsewhere.")
         for mark in change.removed:
             present = self.labels.pop(mark.key, None)
             if not present or present.correction != mark.correction:

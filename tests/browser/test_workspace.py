@@ -335,6 +335,21 @@ def test_two_tabs_never_overwrite_each_other(annex, annotator, open_workspace, c
     console_errors.clear()
 
 
+def test_a_stale_tab_cannot_check_text_whose_label_is_gone(annex, annotator, open_workspace, console_errors):
+    annex.propose("Person", "Tom Kessler")
+    first = open_workspace(annotator, annex)
+    first.press("Tab", "Enter")
+    first.saved()
+    second = open_workspace(annotator, annex, page=first.page.context.new_page())
+    first.press("Control+z")
+    first.saved()
+    second.page.get_by_role("checkbox", name="Checked: 1. General").click()
+    expect(second.page.get_by_role("alert")).to_contain_text("The label on “Tom Kessler” has been taken off elsewhere.")
+    assert (annex.labels(), annex.annotation.checked) == ([("Person", "Tom Kessler", "propagated")], [])
+    assert all("Failed to load resource" in error for error in console_errors)
+    console_errors.clear()
+
+
 def test_flags_skips_and_other_peoples_work(project, annex, annotator, reviewer, member, open_workspace, page_of):
     desk = open_workspace(annotator, annex)
     desk.page.get_by_role("button", name="Page 1: form").click()

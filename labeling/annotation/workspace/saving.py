@@ -27,9 +27,9 @@ def _index(**options: Any) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=2**31 - 1, **options)
 
 
-def _rows(length: int) -> serializers.ListField:
+def _rows(length: int, **options: Any) -> serializers.ListField:
     row = serializers.ListField(child=_index(), min_length=length, max_length=length)
-    return serializers.ListField(child=row, default=list)
+    return serializers.ListField(child=row, default=list, **options)
 
 
 class MarkMessage(serializers.Serializer[Any]):
@@ -54,6 +54,7 @@ class ChangeMessage(serializers.Serializer[Any]):
     unrejected = _rows(3)
     checked = CheckedMessage(many=True, default=list)
     unchecked = CheckedMessage(many=True, default=list)
+    reliedOn = _rows(3, source="relied_on")
 
     def validate(self, attrs: dict[str, Any]) -> Change:
         added, removed = ([Mark(**mark) for mark in attrs[name]] for name in ("added", "removed"))

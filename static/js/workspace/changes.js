@@ -1,5 +1,5 @@
 // Works out what a gesture changes, in the form of `labeling.annotation.changes.Change`.
-import { covers, intersect, rangeOf, subtract } from "./ranges.js";
+import { covers, intersect, overlaps, rangeOf, subtract } from "./ranges.js";
 import { isUndecided, keyOf } from "./work.js";
 
 const row = ({ type, start, end }) => [type, start, end];
@@ -79,7 +79,10 @@ export function confirm(work, read) {
     const holes = open.filter((mark) => work.shareLayer(mark.type, type)).map(rangeOf);
     return subtract(read, [...holes, ...work.checked.get(type)]);
   });
-  return { ...accept(undecided.filter(confirmed)), checked };
+  const newlyChecked = ({ type, start, end }) =>
+    checked.some(({ types, ranges }) => types.includes(type) && overlaps(ranges, start, end));
+  const reliedOn = work.marks.filter((mark) => !isUndecided(mark) && newlyChecked(mark)).map(row);
+  return { ...accept(undecided.filter(confirmed)), checked, reliedOn };
 }
 
 export const uncheck = (work, ranges) => ({
