@@ -6,8 +6,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 from django.utils.module_loading import import_string
 
-# What migrations make that no model describes.
-_BEYOND_MODELS = ["ingest.search.create_index"]
+# The tables that no model describes, and what makes each.
+_BEYOND_MODELS = {"ingest_search": "ingest.search.create_index"}
 
 
 def create_schema(executor: MigrationExecutor) -> None:
@@ -19,6 +19,12 @@ def create_schema(executor: MigrationExecutor) -> None:
         for model in models:
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
-        for function in _BEYOND_MODELS:
+        for function in _BEYOND_MODELS.values():
             import_string(function)(apps, editor)
         applied.objects.bulk_create(applied(app=app, name=name) for app, name in sorted(names))
+
+
+def drop_schema() -> None:
+    """On PostgreSQL. Other programs' tables stay."""
+    tables = [*connection.introspection.django_table_names(), *_BEYOND_MODELS, "django_migrations"]
+    connection.cursor().execute(f"DROP TABLE IF EXISTS {', '.join(map(connection.ops.quote_name, tables))}")

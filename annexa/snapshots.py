@@ -9,6 +9,7 @@ from pathlib import Path
 from django.db import connection
 
 from annexa.errors import Refusal
+from annexa.first_schema import drop_schema
 
 
 def dump_database(target: Path) -> None:
@@ -19,12 +20,14 @@ def dump_database(target: Path) -> None:
 
 
 def load_database(source: Path) -> None:
-    """Replaces what is there in one transaction."""
-    connection.close()
+    """Replaces an installation that holds no data. All of the copy arrives, or none."""
     if connection.vendor == "postgresql":
+        # pg_restore drops only what the copy has, and an older copy lacks this version's newer tables.
+        drop_schema()
         options = ["--single-transaction", "--clean", "--if-exists", "--no-owner", "--no-privileges"]
         _run_postgresql("pg_restore", *options, str(source))
     else:
+        connection.close()
         _copy_sqlite(source, connection.settings_dict["NAME"])
 
 

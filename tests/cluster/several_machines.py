@@ -68,6 +68,10 @@ def test_the_job_survives_the_loss_of_a_machine(services, installation, tmp_path
     web.run("backup", tmp_path / "backup.zip")
     with postgresql() as empty_database:
         restored = Installation(tmp_path / "restored", **empty_database)
+        # As if a later version, into which the backup is restored, had added a relation.
+        restored.run("doctor")
+        with psycopg.connect(empty_database["DATABASE_URL"]) as database:
+            database.execute("ALTER TABLE annexa_job ADD COLUMN later integer REFERENCES auth_user")
         restored.run("restore", tmp_path / "backup.zip")
         assert restored.exported() == records
         assert restored.figures("doctor")["problems"] == []
