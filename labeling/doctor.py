@@ -76,9 +76,7 @@ def _damaged_files(project: Project, used: set[str], progress: Progress) -> Iter
         used.add(original)
         try:
             with default_storage.open(original) as file:
-                digest = hashlib.sha256()
-                for chunk in file.chunks():
-                    digest.update(chunk)
+                digest = hashlib.file_digest(file, "sha256")
         except FileNotFoundError:
             yield f"{project}: the original of {name} is missing. Add the file again."
         else:

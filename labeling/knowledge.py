@@ -8,6 +8,7 @@ from typing import Any, Literal
 from labeling import ranges
 from labeling.ranges import Ranges
 
+Key = tuple[int, int, int]  # type id, start, end
 # For each entity type's id, the tokens that are settled: inside a label of that type, or surely outside one.
 Known = dict[int, Ranges]
 
@@ -48,9 +49,10 @@ class Span:
 @dataclass(frozen=True)
 class PeoplesWork:
     labels: Sequence[Span] = ()
-    rejections: Collection[tuple[int, int, int]] = ()  # type id, start, end
+    rejections: Collection[Key] = ()
     checked: Known = field(default_factory=dict)
     finished: bool = False
+    doubted: Ranges = field(default_factory=list)  # where a label was lost, whatever the machine says of the text
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def combine(
     for label in people.labels:
         taken[is_passage[label.type_id]].append((label.start, label.end))
     labels, suggestions = list(people.labels), []
-    doubted = defaultdict(list)
+    doubted = {layer: list(people.doubted) for layer in taken}
     for proposal in machine.proposals:
         type_id, start, end = proposal.type_id, proposal.start, proposal.end
         overruled = (

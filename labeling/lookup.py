@@ -6,6 +6,7 @@ from collections.abc import Collection
 from django.db.models import F, QuerySet
 
 from annexa.models import Project
+from labeling import ranges
 from labeling.knowledge import Knowledge, MachinesWork, PeoplesWork, Span, combine, load_known
 from labeling.models import Annotation, Label, Propagation, Proposal, Rejection
 
@@ -45,15 +46,25 @@ def work_in(annotations: QuerySet[Annotation]) -> dict[int, PeoplesWork]:
         rejections[document].add((type_id, start, end))
     return {
         document: PeoplesWork(
-            labels[document], rejections[document], load_known(checked), state == Annotation.State.FINISHED
+            labels[document],
+            rejections[document],
+            load_known(checked),
+            state == Annotation.State.FINISHED,
+            ranges.union(doubted),
         )
-        for document, checked, state in annotations.values_list("document", "checked", "state")
+        for document, checked, state, doubted in annotations.values_list("document", "checked", "state", "doubted")
     }
 
 
 def canonical_annotations() -> QuerySet[Annotation]:
     """One that still refers to an earlier reading is left out until its labels have been moved over."""
     return Annotation.objects.filter(purpose=Annotation.Purpose.CANONICAL, reading=F("document__reading"))
+
+
+def finished_audits() -> QuerySet[Annotation]:
+    return Annotation.objects.filter(
+        purpose=Annotation.Purpose.AUDIT, state=Annotation.State.FINISHED, reading=F("document__reading")
+    )
 
 
 def peoples_work(document_ids: Collection[int]) -> dict[int, PeoplesWork]:

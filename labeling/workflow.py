@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+from django.db import transaction
+
 from annexa.jobs import documents_changed, enqueue
 from annexa.models import Job, Project, Role
 from annexa.progress import Progress
 from ingest.models import Document
 from labeling.overview.counts import Counts
+from labeling.propagation.settings import PropagationSettings
+from labeling.selection.settings import SelectionSettings
 
 FULL_PASS_DELAY_SECONDS = 20
 # Once the next document would add less than this to the coverage, reviewing is the better use of people's time.
@@ -35,6 +39,16 @@ def sources_changed(project: Project) -> Job:
     """Labels, entity types or propagation's settings changed, anywhere in the project."""
     function = "labeling.propagation.runs.propagate_project"
     return enqueue(project, function, "Propagating across the project", delay=FULL_PASS_DELAY_SECONDS)
+
+
+@transaction.atomic
+def change_settings(project: Project, settings: object) -> None:
+    """Stores one stage's settings, and queues what depends on them."""
+    project.store_settings(settings)
+    if isinstance(settings, SelectionSettings):
+        queue_changed(project)
+    elif isinstance(settings, PropagationSettings):
+        sources_changed(project)
 
 
 def resume(project: Project) -> Job:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from annexa.models import Project
 from ingest.models import StoredReading
@@ -48,7 +48,11 @@ def _carry(project: Project, pk: int, revision: int, old_id: int, new_id: int) -
             )
             for mark in strays
         )
-        annotation.reading_id, annotation.checked = new_id, dump_known(moved.checked)
+        # Their indices are the old reading's. The next pass finds them again.
+        project.slot_conflicts.filter(
+            Q(document=annotation.document_id) | Q(other_document=annotation.document_id)
+        ).delete()
+        annotation.reading_id, annotation.checked, annotation.doubted = new_id, dump_known(moved.checked), moved.doubted
         annotation.revision += 1
         annotation.save()
     return len(strays)

@@ -8,9 +8,7 @@ from typing import Any, Literal
 
 from annexa.errors import Conflict, Refusal
 from labeling import ranges
-from labeling.knowledge import Known, MachinesWork, PeoplesWork, Span, combine, dump_known, load_known
-
-Key = tuple[int, int, int]  # type id, start, end
+from labeling.knowledge import Key, Known, MachinesWork, PeoplesWork, Span, combine, dump_known, load_known
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +103,7 @@ class Work:
     labels: dict[Key, Mark] = field(default_factory=dict)
     rejections: set[Key] = field(default_factory=set)
     checked: Known = field(default_factory=dict)
+    doubted: ranges.Ranges = field(default_factory=list)
 
     def copy(self) -> Work:
         return replace(self, labels=dict(self.labels), rejections=set(self.rejections), checked=dict(self.checked))
@@ -146,7 +145,8 @@ class Work:
         self.apply(inverse)
         # Where the text has been checked since, a proposal that is undecided again would pass for no entity.
         for key in [*change.rejected, *(mark.key for mark in change.added if mark.accepted)]:
-            if key not in self.labels and key not in self.rejections:
+            undecided = key not in self.labels and key not in self.rejections
+            if undecided and ranges.overlaps(self.checked.get(key[0], ()), *key[1:]):
                 self.checked = _without(self.checked, {each: [key[1:]] for each in self._layer_of(key[0])})
 
     def carry_out(self, operation: Operation, proposals: Sequence[Span]) -> None:
@@ -210,7 +210,9 @@ class Work:
     def _add(self, mark: Mark) -> None:
         if mark.key in self.rejections:
             raise Conflict(f"{self._quote(mark.key)} has been rejected elsewhere.")
-        if mark.accepted and mark.key in self.labels:
+        if mark.accepted and (present := self.labels.get(mark.key)):
+            if mark.correction not in ("", present.correction):
+                raise Conflict(f"The label on {self._quote(mark.key)} has been changed elsewhere.")
             return
         if other := self.clash(mark.key):
             raise Conflict(f"{self._quote(mark.key)} would overlap the label on {self._quote(other)}.")

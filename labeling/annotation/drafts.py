@@ -21,6 +21,7 @@ from labeling.annotation.rows import load_work, write_changes
 from labeling.knowledge import dump_known
 from labeling.lookup import passage_flags
 from labeling.models import Annotation, Edit
+from labeling.selection.passages import note_read_passages
 
 # Beyond this, one pass over the project costs less than a pass over each document's cluster.
 _MOST_DOCUMENTS_PROPAGATED_AT_ONCE = 3
@@ -35,6 +36,11 @@ class Draft:
     annotation: Annotation
     work: Work
     type_ids: Collection[int]  # those that this person may change
+
+    @property
+    def sought_type_ids(self) -> Collection[int]:
+        """Whoever reads a document that was queued again looks for its new types alone."""
+        return list(self.annotation.again_for.values_list("pk", flat=True)) or self.type_ids
 
 
 def new_uid() -> str:
@@ -63,7 +69,10 @@ def editing(
     carry_labels_over(project, list(filings))
     with transaction.atomic():
         annotations = _lock(documents, blind_id)
-        if Edit.objects.filter(uid=uid, annotation__in=annotations.values()).exists():
+        earlier = Edit.objects.filter(uid=uid, annotation__document__project=project)
+        if edited := set(earlier.values_list("annotation", flat=True)):
+            if not {annotation.pk for annotation in annotations.values()} >= edited:
+                raise Conflict("An edit of another document has that id. Give each edit an id of its own.")
             yield []
             return
         is_passage, reviewer = passage_flags(project), is_reviewer(user, project)
@@ -114,9 +123,11 @@ def _lock(documents: Sequence[Document], blind_id: int | None) -> dict[int, Anno
 def _save(edited: Sequence[tuple[Draft, Change]], user: User | None, kind: str, uid: str) -> None:
     for draft, change in edited:
         _check(draft, change)
-        draft.annotation.checked = dump_known(draft.work.checked)
+        draft.annotation.checked, draft.annotation.doubted = dump_known(draft.work.checked), draft.work.doubted
         draft.annotation.revision += 1
         draft.annotation.save()
+        if (change.checked or change.unchecked) and not draft.annotation.blind:
+            note_read_passages(draft.annotation, draft.work)
     write_changes([(draft.annotation, draft.work, change) for draft, change in edited], user)
     Edit.objects.bulk_create(
         Edit(

@@ -44,7 +44,7 @@ def check_ranges(project: Project, user: User | None, document: Document, read: 
     """The person has read these tokens and agrees with the labels that are filled in there."""
     uid = drafts.new_uid()
     with editing(project, user, [document], "check", uid) as (draft,):
-        draft.work.confirm(read, draft.type_ids, proposals_for([draft])[document.pk])
+        draft.work.confirm(read, draft.sought_type_ids, proposals_for([draft])[document.pk])
     return uid
 
 

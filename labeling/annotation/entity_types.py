@@ -14,6 +14,7 @@ from annexa.models import Project
 from labeling import ranges, workflow
 from labeling.knowledge import Known, dump_known, load_known
 from labeling.models import Annotation, EntityType, Label, Proposal, Rejection, StrayLabel
+from labeling.selection.passages import read_in
 
 # From the palettes of Okabe and Ito, IBM and Paul Tol, which are all made for colour-blind readers.
 COLOURS = (
@@ -56,6 +57,7 @@ def create_type(
             project=project, name=name, is_passage=is_passage, guideline=guideline, colour=colour, key=key
         )
         _save(entity_type)
+        read_in(project).delete()
         return entity_type
 
 

@@ -11,7 +11,7 @@ from labeling.annotation.leases import extend_lease
 from labeling.annotation.rights import is_reviewer
 from labeling.models import Annotation
 from labeling.review.second_opinions import request_second_opinions
-from labeling.selection.routing import queue_for, rest_for
+from labeling.selection.routing import in_languages_of, queue_for, rest_for
 
 Purpose, State = Annotation.Purpose, Annotation.State
 
@@ -44,11 +44,14 @@ def up_next(project: Project, user: User, after_document_id: int = 0, *, blind: 
     unfinished = free.filter(Q() if blind else Q(purpose=Purpose.CANONICAL), state=State.OPEN)
     labelled_by_them = Annotation.objects.filter(document=OuterRef("document"), purpose=Purpose.CANONICAL, user=user)
     blind_purposes = [Purpose.SECOND, Purpose.AUDIT] if is_reviewer(user, project) else [Purpose.SECOND]
+    readable = in_languages_of(project, user, "document__language")
     for candidates in (
         # What they have begun is theirs even after the lease has run out, unless someone else has taken it.
         unfinished.filter(mine & (held | Q(revision__gt=0))).order_by("-leased_until"),
-        unfinished.filter(Q(user=user) | Q(user=None), ~Exists(labelled_by_them), purpose__in=blind_purposes),
-        free.filter(state=State.FINISHED, again_for__isnull=False),
+        unfinished.filter(
+            Q(user=user) | (Q(user=None) & readable), ~Exists(labelled_by_them), purpose__in=blind_purposes
+        ),
+        free.filter(readable, state=State.FINISHED, again_for__isnull=False),
     ):
         if found := candidates.first():
             return found

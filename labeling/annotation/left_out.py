@@ -16,12 +16,13 @@ from labeling.models import LeftOutSection
 
 
 def left_out_titles(project: Project) -> dict[int, set[str]]:
-    """By cluster id."""
-    titles = defaultdict(set)
-    rows = LeftOutSection.objects.filter(document__project=project, document__placement__cluster__isnull=False)
-    for cluster_id, title in rows.values_list("document__placement__cluster", "title"):
-        titles[cluster_id].add(title)
-    return dict(titles)
+    """By document id. One that has no cluster has only its own."""
+    by_cluster, alone = defaultdict[int, set[str]](set), defaultdict[int, set[str]](set)
+    rows = LeftOutSection.objects.filter(document__project=project)
+    for document_id, cluster_id, title in rows.values_list("document", "document__placement__cluster", "title"):
+        (by_cluster[cluster_id] if cluster_id else alone[document_id]).add(title)
+    members = Placement.objects.filter(cluster__in=by_cluster).values_list("document", "cluster")
+    return {**alone, **{document_id: by_cluster[cluster_id] for document_id, cluster_id in members}}
 
 
 def left_out_in(document: Document) -> set[str]:

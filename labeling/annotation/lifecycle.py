@@ -28,7 +28,7 @@ def finish_document(
         if confirm is None:
             left_out = left_out_ranges(draft.filing, left_out_in(document))
             confirm = ranges.subtract(ranges.from_mask(draft.filing.in_annex), left_out)
-        draft.work.confirm(confirm, draft.type_ids, proposals_for([draft])[document.pk])
+        draft.work.confirm(confirm, draft.sought_type_ids, proposals_for([draft])[document.pk])
         return finish(draft, user)
 
 
@@ -60,6 +60,8 @@ def skip(draft: Draft, user: User | None, reason: str) -> None:
     elif not annotation.again_for.exists():
         raise Refusal("This document is finished. Reopen it first.")
     _leave_queue(draft)
+    if draft.work.labels and not annotation.blind:
+        workflow.sources_changed(draft.document.project)
 
 
 def reopen(draft: Draft, user: User | None) -> None:

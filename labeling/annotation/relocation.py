@@ -35,6 +35,7 @@ def relocate(work: Work, old: Reading, new: Reading) -> tuple[Work, list[Mark]]:
         found = ranges.union(*(_tokens_under(old, new, start, end) for start, end in checked))
         types = [type_id for type_id, other in work.checked.items() if tuple(other) == checked]
         moved.checked |= dict.fromkeys(types, ranges.subtract(found, doubted))
+    moved.doubted = ranges.union(doubted, *(_tokens_touching(old, new, *each) for each in work.doubted))
     return moved, strays
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from django.contrib.auth.models import User
 
 from ingest.models import Document
-from labeling.annotation.changes import Change, Key, Mark, Work
-from labeling.knowledge import load_known
+from labeling import ranges
+from labeling.annotation.changes import Change, Mark, Work
+from labeling.knowledge import Key, load_known
 from labeling.models import Annotation, Label, Rejection
 
 _KEY = ("entity_type", "start", "end")
@@ -20,8 +21,8 @@ def load_work(works: Mapping[int, Work]) -> None:
         works[pk].labels[mark.key] = mark
     for pk, *key in Rejection.objects.filter(annotation__in=works).values_list("annotation", *_KEY):
         works[pk].rejections.add(tuple(key))
-    for pk, checked in Annotation.objects.filter(pk__in=works).values_list("pk", "checked"):
-        works[pk].checked = load_known(checked)
+    for pk, checked, doubted in Annotation.objects.filter(pk__in=works).values_list("pk", "checked", "doubted"):
+        works[pk].checked, works[pk].doubted = load_known(checked), ranges.union(doubted)
 
 
 def write_changes(changes: Sequence[tuple[Annotation, Work, Change]], user: User | None) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from annexa.errors import Refusal
 from annexa.models import Project
@@ -17,8 +17,7 @@ from labeling.export.exported import ExportedDocument, ExportedType, Types
 from labeling.export.layout import tokens_on
 from labeling.export.options import ExportOptions
 from labeling.knowledge import MachinesWork, PeoplesWork, combine
-from labeling.lookup import machines_work, passage_flags, peoples_work, work_in
-from labeling.models import Annotation
+from labeling.lookup import finished_audits, machines_work, passage_flags, peoples_work, work_in
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -44,12 +43,6 @@ def chosen_types(project: Project, options: ExportOptions) -> dict[int, Exported
     if not wanted and (names or options.kind.for_training):
         raise Refusal("There is no entity type to export." + ("" if names else " Label a document first."))
     return {pk: one for pk, one in types.items() if one.name in wanted}
-
-
-def finished_audits() -> QuerySet[Annotation]:
-    return Annotation.objects.filter(
-        purpose=Annotation.Purpose.AUDIT, state=Annotation.State.FINISHED, reading=F("document__reading")
-    )
 
 
 def chosen_documents(project: Project, options: ExportOptions) -> QuerySet[Document]:
@@ -141,7 +134,8 @@ def _with_audit(work: PeoplesWork, audit: PeoplesWork, is_passage: Mapping[int, 
         pk: ranges.union(work.checked.get(pk, ()), ranges.subtract(audit.checked.get(pk, ()), disputed))
         for pk in work.checked.keys() | audit.checked.keys()
     }
-    return replace(work, labels=labels, checked=checked, finished=True)
+    doubted = ranges.union(work.doubted, audit.doubted, disputed)
+    return replace(work, labels=labels, checked=checked, finished=True, doubted=doubted)
 
 
 def _forget_unreadable_pages(document: ExportedDocument) -> None:

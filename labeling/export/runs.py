@@ -14,7 +14,7 @@ from annexa.errors import Refusal
 from annexa.models import Job, Project
 from annexa.progress import Progress
 from labeling.annotation.carry_over import carry_labels_over
-from labeling.export.collecting import chosen_types, exported_documents, list_documents
+from labeling.export.collecting import Listed, chosen_types, exported_documents, list_documents
 from labeling.export.exported import Types
 from labeling.export.options import SIDES, ExportOptions
 from labeling.export.output import REPORT, Folder, is_single_file, writing_to
@@ -22,7 +22,7 @@ from labeling.export.report import Tally
 from labeling.export.snapshot import snapshot
 from labeling.export.split import Member, Split, company_keys, draw_split
 from labeling.models import Annotation, Edit, StoredSplit, StrayLabel
-from labeling.review.audit import audit_report
+from labeling.review.audit import audit_report, audits_of
 
 
 def export_project(project: Project, progress: Progress, options: ExportOptions, output: Path) -> dict[str, Any]:
@@ -41,6 +41,8 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
             split = _split(project, options) if shares else Split({}, [])
             tally = Tally(types)
             tally.warnings += split.warnings
+            if options.kind.for_training and options.source != "audit":
+                listed = _without_audit_in_train(project, listed, split, tally)
             writer_class = import_string(f"labeling.export.formats.{options.kind.writer}")
             with writer_class(folder, types, options, tally) as writer:
                 for done, document in enumerate(exported_documents(project, listed, types, options, split.sides)):
@@ -70,12 +72,22 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
 
 def propagation_is_behind(project: Project) -> bool:
     """A pass stays queued where no worker runs, even after `annexa propagate` has done its work."""
-    passes = project.jobs.filter(function="labeling.propagation.runs.propagate_project")
+    passes = project.jobs.filter(
+        Q(function="labeling.propagation.runs.propagate_project") | Q(function__startswith="labeling.workflow.follow_")
+    )
     if not (waiting := passes.filter(state=Job.State.QUEUED).order_by("created").last()):
         return False
     if not (done := passes.filter(state=Job.State.DONE, created__gt=waiting.created).order_by("created").last()):
         return True
     return Edit.objects.filter(annotation__document__project=project, made__gt=done.created).exists()
+
+
+def _without_audit_in_train(project: Project, listed: list[Listed], split: Split, tally: Tally) -> list[Listed]:
+    """The audit is an honest test set only for a model that never saw its documents."""
+    audited = set(audits_of(project).values_list("document", flat=True))
+    kept = [one for one in listed if one.id not in audited or split.sides.get(one.id) in ("dev", "test")]
+    tally.not_held["documents of the audit, kept out of training"] = len(listed) - len(kept)
+    return kept
 
 
 def _audit(project: Project, options: ExportOptions, types: Types) -> dict[str, Any] | None:

@@ -94,6 +94,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("checked", models.JSONField(blank=True, default=list)),
+                ("doubted", models.JSONField(blank=True, default=list)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("leased_until", models.DateTimeField(blank=True, null=True)),
                 ("skip_reason", models.TextField(blank=True)),
@@ -795,5 +796,22 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="unknownpassage",
             index=models.Index(fields=["project", "wording"], name="labeling_un_project_529922_idx"),
+        ),
+        migrations.CreateModel(
+            name="ReadPassage",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("wording", models.BigIntegerField()),
+                (
+                    "annotation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="read_passages",
+                        to="labeling.annotation",
+                    ),
+                ),
+            ],
         ),
     ]

@@ -1,4 +1,13 @@
-from labeling.models.annotations import Annotation, Edit, Flag, Label, LeftOutSection, Rejection, StrayLabel
+from labeling.models.annotations import (
+    Annotation,
+    Edit,
+    Flag,
+    Label,
+    LeftOutSection,
+    ReadPassage,
+    Rejection,
+    StrayLabel,
+)
 from labeling.models.entity_types import EntityType
 from labeling.models.exports import Export, Import, StoredSplit
 from labeling.models.proposals import Propagation, PropagationClock, Proposal, SlotConflict, UnknownPassage
@@ -21,6 +30,7 @@ __all__ = [
     "PropagationClock",
     "Proposal",
     "QueueEntry",
+    "ReadPassage",
     "Rejection",
     "Settlement",
     "SlotConflict",

@@ -34,6 +34,8 @@ class Annotation(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     # What a person has read through, in the form of `labeling.knowledge.dump_known`.
     checked = models.JSONField(default=list, blank=True)
+    # Token ranges where a person's label was lost or refused. Only a person can settle them.
+    doubted = models.JSONField(default=list, blank=True)
     # Goes up with every edit.
     revision = models.PositiveIntegerField(default=0)
     leased_to = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -166,6 +168,18 @@ class StrayLabel(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class ReadPassage(models.Model):
+    """An unknown passage that someone has checked, so that its wording is not offered again from other documents."""
+
+    annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="read_passages")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    wording = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"tokens {self.start} to {self.end}"
 
 
 class LeftOutSection(models.Model):

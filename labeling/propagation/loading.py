@@ -95,7 +95,7 @@ class Holdings:
                 rejections=sorted(map(Mark._make, people.rejections)),
                 # Until it is finished, a document's unlabelled text may still get a label.
                 checked=people.checked if people.finished or not teaching else {},
-                left_out=left_out_ranges(filing, self._left_out.get(entry.cluster or 0, ())),
+                left_out=left_out_ranges(filing, self._left_out.get(entry.id, ())),
             )
             loaded.append((entry, case))
         return loaded

@@ -11,10 +11,10 @@ from annexa.errors import Conflict
 from annexa.models import Project
 from labeling.annotation import edits
 from labeling.annotation.changes import Operation
-from labeling.knowledge import Known, load_known
+from labeling.knowledge import Key, Known, load_known
 from labeling.lookup import canonical_annotations, passage_flags
 from labeling.models import Annotation, EntityType, Label, Settlement
-from labeling.review.scores import Difference, Key, checked_in, differences
+from labeling.review.scores import Difference, checked_in, differences
 from labeling.review.second_opinions import second_opinions
 
 

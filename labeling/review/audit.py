@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from random import SystemRandom
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annexa.errors import Refusal
 from annexa.models import Project
 from labeling import ranges
-from labeling.lookup import canonical_annotations, knowledge_of, work_in
+from labeling.knowledge import Key
+from labeling.lookup import canonical_annotations, finished_audits, knowledge_of, work_in
 from labeling.models import Annotation
-from labeling.review.scores import Estimate, Key, checked_in, estimate
+from labeling.review.scores import Estimate, checked_in, estimate
 from labeling.review.second_opinions import not_begun
 from labeling.selection.routing import waiting_documents
 from labeling.workflow import queue_changed, sources_changed
@@ -91,8 +92,7 @@ def _sample_changed(project: Project) -> None:
 
 def compare(project: Project, least_confidence: float = 0) -> list[Comparison]:
     """What an export would hold now, against the audit. A document that someone has since finished tests nothing."""
-    finished = audits_of(project).filter(state=Annotation.State.FINISHED, reading=F("document__reading"))
-    audited = work_in(finished)
+    audited = work_in(finished_audits().filter(document__project=project))
     comparisons = []
     for pk, knowledge in knowledge_of(project, sorted(audited), least_confidence=least_confidence).items():
         if knowledge.finished:

@@ -7,11 +7,12 @@ from annexa.errors import Refusal
 from annexa.models import Project
 from labeling.annotation.changes import Operation
 from labeling.annotation.edits import edit_documents
+from labeling.lookup import canonical_annotations
 from labeling.models import Annotation, Dismissal, Label, SlotConflict
 
 
 def open_conflicts(project: Project) -> QuerySet[SlotConflict]:
-    """Without those that were dismissed, or mended since propagation found them."""
+    """Without those that were dismissed, mended or read again since propagation found them."""
     labels = Label.objects.filter(annotation__purpose=Annotation.Purpose.CANONICAL)
     first = labels.filter(
         annotation__document=OuterRef("document"),
@@ -30,6 +31,8 @@ def open_conflicts(project: Project) -> QuerySet[SlotConflict]:
         slot=OuterRef("slot"), document=OuterRef("document"), other_document=OuterRef("other_document")
     )
     conflicts = project.slot_conflicts.filter(Exists(first), still_unlabelled | still_otherwise, ~Exists(dismissed))
+    current = canonical_annotations().filter(document__project=project).values("document")
+    conflicts = conflicts.filter(document__in=current, other_document__in=current)
     return conflicts.order_by("entity_type", "slot", "document", "other_document")
 
 

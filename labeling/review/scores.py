@@ -6,9 +6,7 @@ from math import sqrt
 from statistics import NormalDist
 
 from labeling import ranges
-from labeling.knowledge import Known
-
-Key = tuple[int, int, int]  # type id, start, end
+from labeling.knowledge import Key, Known
 
 _Z = NormalDist().inv_cdf(0.975)
 

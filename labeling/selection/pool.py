@@ -46,7 +46,7 @@ class Pool:
 
     documents: list[Candidate]
     wordings: list[Wording]
-    left_out: Mapping[int | None, Collection[str]]  # section titles, by cluster
+    left_out: Mapping[int, Collection[str]]  # section titles, by document id
     # These are positions in `documents`.
     finished: list[int]
     unavailable: set[int]
@@ -87,7 +87,7 @@ def load_pool(project: Project, progress: Progress) -> Pool:
         *("placement__cluster", "placement__subcluster"),
     )
     documents = sorted(map(Candidate._make, rows))
-    left_out: dict[int | None, Collection[str]] = dict(left_out_titles(project).items())
+    left_out = left_out_titles(project)
     wordings = _wordings(project, documents, left_out, progress)
     documents = [document for document in documents if document.reading_id in wordings]
     row_of = {document.pk: row for row, document in enumerate(documents)}
@@ -112,7 +112,7 @@ def load_pool(project: Project, progress: Progress) -> Pool:
 
 
 def _wordings(
-    project: Project, documents: list[Candidate], left_out: Mapping[int | None, Collection[str]], progress: Progress
+    project: Project, documents: list[Candidate], left_out: Mapping[int, Collection[str]], progress: Progress
 ) -> dict[int, Wording]:
     """By reading id. That of a document which was deleted or read again meanwhile may be missing."""
     stored = project.documents.read().values_list("reading", "reading__wording")
@@ -121,14 +121,14 @@ def _wordings(
         document.reading_id: document
         for document in documents
         if document.reading_id not in wordings
-        or wordings[document.reading_id].stamp != stamp_for(document.revision, left_out.get(document.cluster, ()))
+        or wordings[document.reading_id].stamp != stamp_for(document.revision, left_out.get(document.pk, ()))
     }
     for number, batch in enumerate(in_batches(stale, _BATCH)):
         progress(number * _BATCH, len(stale), "Comparing wording")
         rows = []
         for reading in StoredReading.objects.filter(pk__in=batch):
             document = stale[reading.pk]
-            wordings[reading.pk] = wording_of(reading.filing(), document.revision, left_out.get(document.cluster, ()))
+            wordings[reading.pk] = wording_of(reading.filing(), document.revision, left_out.get(document.pk, ()))
             rows.append((wordings[reading.pk].pack(), reading.pk))
         with transaction.atomic():
             update_rows(StoredReading, ["wording", "id"], rows)

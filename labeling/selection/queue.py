@@ -103,7 +103,7 @@ def _entries(project: Project, pool: Pool, coverage: Coverage, steps: list[int])
     for reading in StoredReading.objects.filter(pk__in=step_of).iterator(50):
         step, filing = step_of[reading.pk], reading.filing()
         document = pool.documents[coverage.taken[step]]
-        left_out = pool.left_out.get(document.cluster, ())
+        left_out = pool.left_out.get(document.pk, ())
         entries.append(
             QueueEntry(
                 project=project,

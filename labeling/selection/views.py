@@ -1,6 +1,5 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,7 +18,7 @@ from labeling.selection.forms import SelectionForm
 from labeling.selection.outlook import Outlook
 from labeling.selection.passages import passages_for
 from labeling.selection.settings import SelectionSettings
-from labeling.workflow import queue_changed
+from labeling.workflow import change_settings, queue_changed
 
 _PAGE_SIZE = 25
 _MOST_MATCHES = 10
@@ -82,9 +81,7 @@ def per_cluster(request: HttpRequest, project_id: int) -> HttpResponse:
     settings = project.settings_for(SelectionSettings)
     form = SelectionForm(request.POST if saving else None, settings)
     if form.is_valid():
-        with transaction.atomic():
-            project.store_settings(form.settings())
-            queue_changed(project)
+        change_settings(project, form.settings())
         messages.success(request, "Saved.")
         return redirect("selection-settings", project_id)
     effort = Forecast.objects.filter(project=project).values_list("effort", flat=True).first()

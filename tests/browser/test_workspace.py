@@ -386,6 +386,16 @@ def test_flags_skips_and_other_peoples_work(project, annex, annotator, reviewer,
     assert Flag.objects.get().resolved
 
 
+def test_the_author_of_a_document_queued_again_confirms_the_new_type_alone(project, annex, annotator, open_workspace):
+    finish_document(project, annotator, annex.document, [annex.at("1. General")])
+    before = annex.unknown("Person")
+    queue_again(create_type(project, "Date"))
+    desk = open_workspace(annotator, annex)
+    desk.read_everything()
+    desk.saved()
+    assert annex.unknown("Person") == before and "Kessler" not in "".join(annex.unknown("Date"))
+
+
 def test_blind_work_a_passage_and_a_section_left_out(project, annex, member, open_workspace):
     manager = member("manager", Role.MANAGER)
     annex.propose("Person", "Ana Weiler")

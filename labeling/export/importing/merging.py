@@ -47,6 +47,7 @@ def merge(
             work.labels[mark.key] = mark
             taken.add(mark.key)
 
+    work.doubted = ranges.union(work.doubted, placed.missed, doubtful)
     checked = {type_ids[name]: ranges.subtract(tokens, doubtful) for name, tokens in placed.checked.items()}
     if kept := [key for key in work.labels.keys() - taken if ranges.overlaps(checked.get(key[0], ()), *key[1:])]:
         notes.append(f"labels that the document has and the file lacks were kept: {len(kept)}")

@@ -12,6 +12,7 @@ from ingest.models import Document
 from labeling import workflow
 from labeling.annotation.changes import Work
 from labeling.annotation.drafts import Draft, editing
+from labeling.annotation.leases import end_lease
 from labeling.annotation.rows import load_work
 from labeling.export.importing.merging import clear, merge
 from labeling.export.importing.placing import Placed
@@ -52,7 +53,7 @@ class Target:
 
     def would_change(self, type_ids: Mapping[str, int], overrule: bool) -> bool:
         self.merge_into(trial := self.work.copy(), type_ids, overrule)
-        return self.finishes or bool(trial.change_since(self.work).type_ids)
+        return self.finishes or trial.doubted != self.work.doubted or bool(trial.change_since(self.work).type_ids)
 
     def merge_into(self, work: Work, type_ids: Mapping[str, int], overrule: bool) -> None:
         before = dict(work.labels)
@@ -84,8 +85,11 @@ def save_targets(
 ) -> None:
     def fill(draft: Draft, target: Target) -> None:
         target.merge_into(draft.work, type_ids, overrule)
+        annotation = draft.annotation
+        if annotation.state == State.FINISHED:
+            annotation.again_for.remove(*(pk for pk, checked in draft.work.checked.items() if checked))
         if target.finishes:
-            annotation = draft.annotation
+            end_lease(annotation)
             annotation.state, annotation.finished = State.FINISHED, timezone.now()
             annotation.user, annotation.skip_reason = user, ""
 

@@ -63,6 +63,6 @@ class Command(ProjectCommand):
         except Refusal as refusal:
             raise CommandError(str(refusal), returncode=WRONG_CALL) from refusal
         report = export_project(project, progress, chosen, Path(options["output"]))
-        if chosen.source == "all" and propagation_is_behind(project):
+        if report["labels"] and chosen.source == "all" and propagation_is_behind(project):
             self.stderr.write("The latest changes have not been propagated. Run 'annexa propagate', and export again.")
         return Outcome(describe(report), report)

@@ -73,7 +73,7 @@ export function correct(mark, correction) {
 export function confirm(work, read) {
   const undecided = work.marks.filter(isUndecided);
   const confirmed = (mark) =>
-    mark.status === "filled" && work.editable.includes(mark.type) && covers(read, mark.start, mark.end);
+    mark.status === "filled" && work.sought.includes(mark.type) && covers(read, mark.start, mark.end);
   const open = undecided.filter((mark) => !confirmed(mark));
   const checked = byType(work, (type) => {
     const holes = open.filter((mark) => work.shareLayer(mark.type, type)).map(rangeOf);
@@ -91,7 +91,7 @@ export const uncheck = (work, ranges) => ({
 
 function byType(work, rangesFor) {
   const groups = new Map();
-  for (const type of work.editable) {
+  for (const type of work.sought) {
     const ranges = rangesFor(type);
     if (ranges.length)
       groups.set(String(ranges), { ranges, types: [...(groups.get(String(ranges))?.types ?? []), type] });

@@ -52,7 +52,7 @@ export class Checking {
 
   #makeSurvey(work) {
     const { tokens, document } = this.#desk;
-    const types = work.editable.length ? work.editable : work.types.map((type) => type.id);
+    const types = work.sought.length ? work.sought : work.types.map((type) => type.id);
     const checkedByType = types.map((type) => work.checked.get(type));
     const anyChecked = union(...checkedByType);
     // A suggestion that was undecided when its section was checked leaves a hole, but no more to read.

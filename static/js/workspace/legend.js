@@ -62,7 +62,7 @@ export function legend(desk) {
     return [head, rows, more];
   }
 
-  showGuideline(desk.work.typesById.get(desk.work.editable[0]) ?? desk.work.types[0]);
+  showGuideline(desk.work.typesById.get(desk.work.sought[0]) ?? desk.work.types[0]);
   return () => {
     const {
       work,

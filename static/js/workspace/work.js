@@ -20,6 +20,11 @@ export class Work {
     this.marksByKey = new Map(this.marks.map((mark) => [keyOf(mark), mark]));
   }
 
+  /** The types that reading checks: in a document that was queued again, the new ones alone. */
+  get sought() {
+    return this.againFor.length ? this.editable.filter((type) => this.againFor.includes(type)) : this.editable;
+  }
+
   typeOf(mark) {
     return this.typesById.get(mark.type);
   }

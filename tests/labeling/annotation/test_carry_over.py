@@ -9,8 +9,11 @@ from ingest.reading import Reading
 from labeling.annotation.carry_over import carry_labels_over
 from labeling.annotation.edits import undo
 from labeling.annotation.lifecycle import finish_document
-from labeling.models import Label, StrayLabel
+from labeling.knowledge import dump_known
+from labeling.models import Label, Propagation, StrayLabel
+from labeling.review.conflicts import open_conflicts
 from tests.labeling.annotation.annex import Annex
+from tests.labeling.review.scene import Scene
 
 
 def read_again(annex, change_tokens, turn=0):
@@ -71,5 +74,17 @@ def test_a_label_that_does_not_fit_is_kept_for_review_and_its_place_is_unknown(p
     assert carry_labels_over(project) == 1
     assert carry_labels_over(project) == 0
     assert annex.unknown("Company") == ["Balance sheet form 101", "#x7 Bau"]
+    everything = dump_known({annex.type_id("Company"): [(0, len(annex.reading))]})
+    Propagation.objects.update(reading=annex.document.reading, known=everything)
+    assert annex.unknown("Company") == ["#x7 Bau"]
     assert StrayLabel.objects.get().text == "Molitor Bau"
     assert "Molitor Bau" in client_of(reviewer).get(reverse("flags", args=[project.pk])).text
+
+
+def test_a_conflict_on_the_old_reading_is_not_offered(project, annotator):
+    scene = Scene(project)
+    conflict = scene.conflict(annotator, None)
+    read_again(Annex(conflict.other_document), lambda tokens: tokens[1:])
+    assert not open_conflicts(project)
+    carry_labels_over(project)
+    assert not open_conflicts(project)

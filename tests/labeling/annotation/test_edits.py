@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from annexa.errors import Conflict, Refusal
 from annexa.models import Job, Project
-from labeling.annotation.changes import Change, Operation, Work
+from labeling.annotation.changes import Change, Mark, Operation, Work
 from labeling.annotation.edits import check_ranges, edit_documents, undo
 from labeling.annotation.entity_types import create_type
 from labeling.annotation.lifecycle import finish_document, reopen_document, skip_document
@@ -181,3 +181,23 @@ def test_any_edits_keep_layers_apart_and_undo_back_to_nothing(steps):
         work.undo(change)
         assert (work.labels, work.rejections) == (before.labels, before.rejections)
     assert not work.checked
+
+
+def test_an_id_that_another_documents_edit_has_is_refused(project, annex, annotator):
+    annex.edit(annotator, "add", "Person", "Ana Weiler", uid="night")
+    with pytest.raises(Conflict, match="id of its own"):
+        Annex.add(project, "b.pdf", *ANNEX).edit(annotator, "add", "Person", "Ana Weiler", uid="night")
+
+
+def test_a_correction_to_a_label_accepted_elsewhere_is_not_dropped_in_silence():
+    work = Work({1: False}, lambda start, end: "text")
+    work.apply(Change(added=[Mark(1, 0, 2, accepted=True)]))
+    with pytest.raises(Conflict, match="changed elsewhere"):
+        work.apply(Change(added=[Mark(1, 0, 2, accepted=True, correction="Anna")]))
+
+
+def test_a_skipped_documents_labels_are_propagated(project, annex, annotator):
+    annex.edit(annotator, "add", "Person", "Ana Weiler")
+    project.jobs.all().delete()
+    skip_document(project, annotator, annex.document, "Too long")
+    assert project.jobs.filter(function__endswith="propagate_project").exists()

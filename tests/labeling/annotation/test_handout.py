@@ -7,10 +7,13 @@ from django.utils import timezone
 
 from annexa.errors import Conflict, Refusal
 from annexa.models import Role
+from labeling.annotation.edits import undo
 from labeling.annotation.entity_types import create_type, queue_again
 from labeling.annotation.handout import take_next
 from labeling.annotation.lifecycle import finish_document, skip_document
 from labeling.models import Annotation, QueueEntry
+from labeling.review.second_opinions import set_share_labelled_twice
+from labeling.selection.routing import route_languages
 from tests.labeling.annotation.annex import ANNEX, Annex
 
 
@@ -78,6 +81,36 @@ def test_a_late_type_is_unknown_until_someone_looks_for_it(project, annex, annot
     assert annex.unknown("Role") == ["Balance sheet form 101"]
     assert annex.annotation.user == annotator
     assert take_next(project, colleague) is None
+
+
+def test_the_author_of_a_document_queued_again_checks_the_new_type_alone(project, annex, annotator):
+    annex.propose("Person", "Tom Kessler")
+    finish_document(project, annotator, annex.document, [annex.at("1. General")])
+    before = annex.unknown("Person")
+    queue_again(create_type(project, "Role"))
+    finish_document(project, annotator, annex.document)
+    assert annex.unknown("Person") == before and annex.labels() == [("Person", "Tom Kessler", "propagated")]
+    assert annex.unknown("Role") == ["Balance sheet form 101"]
+
+
+def test_undoing_in_a_document_queued_again_leaves_the_old_types_checked(project, annex, annotator, colleague):
+    finish_document(project, annotator, annex.document)
+    queue_again(create_type(project, "Role"))
+    annex.propose("Role", "managed")
+    annex.edit(colleague, "reject", "Role", "managed", uid="no")
+    undo(project, colleague, "no")
+    assert annex.unknown("Person") == ["Balance sheet form 101"]
+
+
+def test_second_opinions_and_documents_queued_again_go_by_language(project, annex, annotator, colleague):
+    finish_document(project, annotator, annex.document)
+    project.documents.update(language="fr")
+    queue_again(create_type(project, "Role"))
+    set_share_labelled_twice(project, 100)
+    route_languages(project, colleague.memberships.get().pk, ["de"])
+    assert take_next(project, colleague) is None
+    route_languages(project, colleague.memberships.get().pk, ["fr"])
+    assert take_next(project, colleague).document == annex.document
 
 
 def test_people_who_ask_at_the_same_moment_get_different_documents(project, queue, member, transactional_db):

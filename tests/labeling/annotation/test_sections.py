@@ -39,9 +39,11 @@ def test_a_section_is_left_out_for_the_cluster_and_stays_unknown(project, annex,
         Placement.objects.create(document=each.document, cluster=cluster)
     key = sections_of(annex.document.filing())[2].key
     set_left_out(manager, annex.document, key, True)
-    assert left_out_titles(project) == {cluster.pk: {key}}
+    assert left_out_titles(project) == {annex.document.pk: {key}, sibling.document.pk: {key}}
     assert left_out_in(stranger.document) == set()
     finish_document(project, manager, sibling.document)
     assert sibling.unknown("Company")[1] == "2. Risks A claim by Molitor Bau is pending."
     set_left_out(manager, sibling.document, key, False)
     assert left_out_titles(project) == {}
+    set_left_out(manager, stranger.document, key, True)
+    assert left_out_titles(project) == {stranger.document.pk: {key}}

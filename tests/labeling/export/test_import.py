@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -9,12 +10,22 @@ from annexa.progress import silent
 from ingest.models import Document
 from labeling.annotation.changes import Operation
 from labeling.annotation.edits import edit_documents
-from labeling.annotation.entity_types import create_type
+from labeling.annotation.entity_types import create_type, queue_again
 from labeling.export.importing import records
 from labeling.export.importing.loading import import_labels
 from labeling.models import Annotation, Edit
 from labeling.overview.counts import count_project
-from tests.labeling.export.helpers import as_file, boxed, labels_in, load, records_of, two_pages, unknown_text
+from tests.labeling.export.helpers import (
+    as_file,
+    boxed,
+    export,
+    labels_in,
+    load,
+    propagate,
+    records_of,
+    two_pages,
+    unknown_text,
+)
 from tests.samples import add_document, find
 
 FILING = two_pages()
@@ -229,3 +240,26 @@ def test_labels_that_a_finished_audit_keeps_out_are_told(project):
     assert load(project, line(ALCOR, audit=True))["notes"] == []
     assert "finished audit" in load(project, line(ALCOR, ESCH, audit=True))["notes"][0]["reason"]
     assert labels_in(project) == [("NAME", "Alcor")]
+
+
+def test_a_refused_entitys_words_stay_unknown_whatever_propagation_says(project, document, tmp_path):
+    load(project, line(ALCOR, {"label": "NAME", "text": "Esch", "boxes": [{"page": 1, "box": [0.98, 0.98, 1, 1]}]}))
+    propagate(document, [])
+    assert unknown_text(records_of(project, tmp_path)[0]) == ["Esch"]
+
+
+def test_importing_a_late_type_takes_its_documents_out_of_the_queue(project):
+    load(project, line(ALCOR))
+    queue_again(place := create_type(project, "PLACE"))
+    load(project, line(boxed(FILING, "PLACE", "Esch")))
+    assert not place.revisits.exists()
+
+
+def test_the_audit_is_kept_out_of_training(project, tmp_path):
+    add_document(project, "b.pdf", two_pages())
+    load(project, line(ALCOR, audit=True), line(ESCH, document="b.pdf"))
+    report = export(project, tmp_path / "train.conll", "conll")
+    assert (report["documents"], report["not_held"]) == (1, {"documents of the audit, kept out of training": 1})
+    export(project, tmp_path / "test.conll", "conll", source="audit")
+    tagged = [re.findall(r"(\S+).*B-NAME", (tmp_path / f"{side}.conll").read_text()) for side in ("train", "test")]
+    assert tagged == [["Esch"], ["Alcor"]]

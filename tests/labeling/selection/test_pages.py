@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from annexa.progress import silent
-from labeling.annotation.edits import check_ranges
+from labeling.annotation.edits import check_ranges, undo
 from labeling.models import Annotation, UnknownPassage
 from labeling.selection.outlook import Outlook
 from labeling.selection.passages import passages_for
@@ -64,7 +64,10 @@ def test_one_passage_of_each_wording_is_offered_until_someone_checks_it(project,
 
     assert offered(annotator) == [(repeated.pk, 2), (single.pk, 1)]
     assert offered(reviewer) == [(repeated.pk, 2), (finished.pk, 1), (single.pk, 1)]
-    check_ranges(project, annotator, repeated.document, [(1, 8)])
+    check = check_ranges(project, annotator, repeated.document, [(1, 8)])
+    repeated.delete()  # as the next run of propagation does
     assert offered(annotator) == [(single.pk, 1)]
+    undo(project, annotator, check)
+    assert offered(annotator) == [(single.pk, 1), (passages[1].pk, 1)]
     route_languages(project, annotator.memberships.get().pk, ["de"])
     assert offered(annotator) == []
