@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("ingest.api")),
     path("", include("clustering.api")),
     path("", include("clustering.api_truth")),
+    path("", include("clustering.api_companies")),
     path("", include("labeling.api.urls")),
     re_path("", errors.no_such_endpoint, name="api-no-such-endpoint"),
 ]

@@ -86,12 +86,30 @@ def merge_entity_type(call: Call, type_id: int) -> EntityType:
     return target
 
 
+class QueuedSerializer(serializers.Serializer):
+    queued = serializers.IntegerField(help_text="The number of documents.")
+
+
+@endpoint(Role.MANAGER, QueuedSerializer)
+def queue_documents_again(call: Call, type_id: int) -> dict[str, int]:
+    """Hand out again the documents that were finished before this type was added"""
+    return {"queued": entity_types.queue_again(_type(call, type_id))}
+
+
+@endpoint(Role.MANAGER)
+def add_starter_types(call: Call) -> None:
+    """Add the usual entity types"""
+    entity_types.add_starter_types(call.project)
+
+
 TYPE = PROJECT + "entity-types/<int:type_id>/"
 urlpatterns = routes(
     "Entity types",
     [
         (PROJECT + "entity-types/", "entity-types", {"get": list_entity_types, "post": create_entity_type}),
         (TYPE, "entity-type", {"get": get_entity_type, "patch": change_entity_type, "delete": delete_entity_type}),
+        (PROJECT + "entity-types/starters/", "starter-types", {"post": add_starter_types}),
+        (TYPE + "queue-again/", "queue-again", {"post": queue_documents_again}),
         (TYPE + "merge/", "merge-entity-type", {"post": merge_entity_type}),
     ],
 )

@@ -1,15 +1,17 @@
-"""Where a project stands, and how good its propagated labels are."""
+"""Where a project and its team stand."""
 
 from dataclasses import asdict
 from typing import Any, get_type_hints
 
+from django.contrib.auth.models import User
 from drf_spectacular.utils import inline_serializer
 from rest_framework import serializers
 
-from annexa.api.endpoints import Call, endpoint, routes
+from annexa.api.endpoints import Call, Paged, endpoint, routes
 from annexa.api.projects import PROJECT
 from annexa.models import Role
 from labeling.overview.counts import Counts, count_project
+from labeling.overview.throughput import throughput
 from labeling.workflow import next_step
 
 _FIELDS = {int: serializers.IntegerField, float: serializers.FloatField, bool: serializers.BooleanField}
@@ -20,26 +22,12 @@ class StatusSerializer(serializers.Serializer):
     next_step = serializers.CharField()
 
 
-class EstimateSerializer(serializers.Serializer):
-    value = serializers.FloatField()
-    low = serializers.FloatField(help_text="With high, the 95% confidence interval.")
-    high = serializers.FloatField()
-
-
-class ScoreSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    right = serializers.IntegerField()
-    wrong = serializers.IntegerField()
-    missed = serializers.IntegerField()
-    silent_misses = serializers.IntegerField(help_text="Missed in text that was not marked unknown.")
-    precision = EstimateSerializer(allow_null=True)
-    recall = EstimateSerializer(allow_null=True)
-
-
-class AuditSerializer(serializers.Serializer):
-    documents = serializers.IntegerField()
-    overall = ScoreSerializer(allow_null=True, help_text="Null until a document of the audit is finished.")
-    by_type = ScoreSerializer(many=True)
+class OutputSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    documents = serializers.IntegerField(help_text="Finished.")
+    this_week = serializers.IntegerField(help_text="Finished in the last seven days.")
+    labels = serializers.IntegerField()
+    median_seconds = serializers.FloatField(allow_null=True, help_text="From opening a document to finishing it.")
 
 
 @endpoint(Role.ANNOTATOR, StatusSerializer)
@@ -49,15 +37,18 @@ def get_status(call: Call) -> dict[str, Any]:
     return {"counts": asdict(counts), "next_step": next_step(counts).name}
 
 
-@endpoint(Role.REVIEWER, AuditSerializer)
-def get_audit(call: Call) -> Any:
-    """Get the audit's precision and recall of the propagated labels"""
-    from labeling.review.audit import audit_report
-
-    return audit_report(call.project) or {"documents": 0, "overall": None, "by_type": []}
+@endpoint(Role.MANAGER, OutputSerializer, query=Paged)
+def list_throughput(call: Call) -> list[dict[str, Any]]:
+    """List how much each person has labelled"""
+    outputs, _ = throughput(call.project)
+    people = User.objects.filter(pk__in=outputs).order_by("username")
+    return [asdict(outputs[person.pk]) | {"username": person.username} for person in people]
 
 
 urlpatterns = routes(
     "Projects",
-    [(PROJECT + "status/", "status", {"get": get_status}), (PROJECT + "audit/", "audit", {"get": get_audit})],
+    [
+        (PROJECT + "status/", "status", {"get": get_status}),
+        (PROJECT + "throughput/", "throughput", {"get": list_throughput}),
+    ],
 )

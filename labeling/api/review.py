@@ -1,10 +1,11 @@
-"""What waits for a reviewer: propagated values, conflicts and flags."""
+"""What waits for a reviewer: propagated values, conflicts, flags and stray labels."""
 
 from typing import Any
 from uuid import uuid4
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from annexa.api.endpoints import Call, Paged, endpoint, routes
@@ -14,8 +15,8 @@ from annexa.errors import Conflict, Refusal
 from annexa.models import Role
 from labeling.annotation.changes import Operation
 from labeling.annotation.flags import resolve_flag
-from labeling.api.labels import EditSerializer, LabelOperation, OnReading, Repeatable
-from labeling.models import Flag, SlotConflict
+from labeling.api.labels import BoxSerializer, EditSerializer, LabelOperation, OnReading, Repeatable
+from labeling.models import Flag, SlotConflict, StrayLabel
 from labeling.review import conflicts, decisions, values
 from labeling.review.forms import GridForm, valid
 
@@ -78,6 +79,19 @@ class FlagSerializer(serializers.ModelSerializer):
     class Meta:
         model = Flag
         fields = ["id", "document", "comment", "page", "quote", "made_by", "made"]
+
+
+class StrayLabelSerializer(serializers.ModelSerializer):
+    document = serializers.IntegerField(source="annotation.document_id")
+    boxes = serializers.SerializerMethodField(help_text="Where it stood.")
+
+    class Meta:
+        model = StrayLabel
+        fields = ["id", "document", "entity_type", "text", "correction", "boxes"]
+
+    @extend_schema_field(BoxSerializer(many=True))
+    def get_boxes(self, stray: StrayLabel) -> list[dict[str, Any]]:
+        return [{"page": page, "box": box} for page, box in stray.boxes]
 
 
 @endpoint(Role.REVIEWER, ScreenSerializer, query=ValueFilters)
@@ -147,6 +161,18 @@ def close_flag(call: Call, flag_id: int) -> None:
     resolve_flag(get_object_or_404(Flag, document__project=call.project, pk=flag_id))
 
 
+@endpoint(Role.REVIEWER, StrayLabelSerializer, query=Paged)
+def list_stray_labels(call: Call) -> QuerySet[StrayLabel]:
+    """List people's labels that found no place when their document was read again"""
+    return StrayLabel.objects.filter(entity_type__project=call.project).select_related("annotation").order_by("pk")
+
+
+@endpoint(Role.REVIEWER)
+def dismiss_stray_label(call: Call, stray_id: int) -> None:
+    """Dismiss a stray label"""
+    get_object_or_404(StrayLabel, entity_type__project=call.project, pk=stray_id).delete()
+
+
 urlpatterns = routes(
     "Review",
     [
@@ -155,5 +181,7 @@ urlpatterns = routes(
         (PROJECT + "conflicts/resolve/", "resolve-conflict", {"post": resolve_conflict}),
         (PROJECT + "flags/", "flags", {"get": list_flags}),
         (PROJECT + "flags/<int:flag_id>/resolve/", "resolve-flag", {"post": close_flag}),
+        (PROJECT + "stray-labels/", "stray-labels", {"get": list_stray_labels}),
+        (PROJECT + "stray-labels/<int:stray_id>/", "stray-label", {"delete": dismiss_stray_label}),
     ],
 )

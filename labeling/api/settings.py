@@ -110,12 +110,8 @@ def change_settings(call: Call) -> dict[str, Any]:
                 continue
             if stage == "agreement":
                 set_share_labelled_twice(project, wanted.percent_labelled_twice)
-                continue
-            project.store_settings(wanted)
-            if stage == "selection":
-                workflow.queue_changed(project)
-            elif stage == "propagation":
-                workflow.sources_changed(project)
+            else:
+                workflow.change_settings(project, wanted)
     return _settings_of(project)
 
 

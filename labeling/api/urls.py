@@ -1,4 +1,16 @@
-from labeling.api import documents, entity_types, figures, labels, queue, review, settings, transfers
+from labeling.api import (
+    agreement,
+    audit,
+    documents,
+    entity_types,
+    figures,
+    labels,
+    queue,
+    review,
+    sections,
+    settings,
+    transfers,
+)
 
-_PARTS = (figures, settings, documents, queue, entity_types, labels, review, transfers)
+_PARTS = (figures, settings, documents, queue, entity_types, labels, sections, review, agreement, audit, transfers)
 urlpatterns = [pattern for part in _PARTS for pattern in part.urlpatterns]

@@ -171,6 +171,9 @@ def test_a_companys_changes_of_author_and_template_are_marked_and_exported(regis
     assert (report["loyalty"].followed, report["loyalty"].stayed, len(report["changes"])) == (2, 1, 2)
     rows = [line.split(",")[:5] for line in get("author-changes-file").text.splitlines()[1:]]
     assert rows == [["B2", "'=Firm B2", "author", "a3", "2021"], ["B2", "'=Firm B2", "template", "a4", "2022"]]
+    assert get("api-author-changes").text == get("author-changes-file").text
+    listed = get("api-companies").json()["results"]
+    assert [(each["company_id"], each["author_changes"]) for each in listed] == [("B1", 0), ("B2", 1), ("B3", 0)]
     served = get("author", seen(register, "a1", "subcluster").id).context["served"]
     assert [(company["company_id"], company["filings"]) for company in served] == [("B1", 2), ("B2", 1)]
 

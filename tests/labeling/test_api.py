@@ -144,3 +144,25 @@ def test_an_import_comes_out_in_an_export(api, document):
     assert api.get(path + "file/").status_code == 400
     run_jobs()
     assert b"Alpha" in api.get(path + "file/").getvalue()
+
+
+def test_a_section_that_is_left_out_stays_unknown(api, project, manager, document):
+    create_type(project, "Company")
+    address = f"documents/{document.pk}/"
+    capital = api.get(address + "sections/").json()["results"][1]
+    assert api.post(address + "sections/", key=capital["key"], left_out=True).status_code == 204
+    listed = [(each["title"], each["left_out"]) for each in api.get(address + "sections/").json()["results"]]
+    assert listed == [("1. Généralités", False), ("2. Capital", True)]
+    api.post(address + "finish/", reading=document.reading_id)
+    assert api.get(address + "labels/").json()["unknown"] == [[capital["start"], capital["end"]]]
+    assert [(each["username"], each["documents"]) for each in api.get("throughput/").json()["results"]] == [
+        (manager.username, 1)
+    ]
+
+
+def test_documents_are_queued_again_for_a_late_type(api, document):
+    assert api.post("entity-types/starters/").status_code == 204
+    api.post(f"documents/{document.pk}/finish/", reading=document.reading_id)
+    late = api.post("entity-types/", name="Date").json()["id"]
+    assert api.post(f"entity-types/{late}/queue-again/").json() == {"queued": 1}
+    assert api.post("queue/next/").json()["document"] == document.pk

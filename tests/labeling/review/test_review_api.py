@@ -1,7 +1,9 @@
 import pytest
 
 from labeling.annotation.flags import flag_document
+from labeling.models import Annotation, StrayLabel
 from labeling.review import values
+from labeling.review.second_opinions import second_opinions, set_share_labelled_twice
 from tests.api import Api
 
 
@@ -57,3 +59,48 @@ def test_a_flag_is_listed_until_it_is_resolved(scene, annotator, api):
     assert (flag["comment"], flag["made_by"]) == ("Is this a role?", annotator.username)
     api.post(f"flags/{flag['id']}/resolve/")
     assert api.get("flags/").json()["count"] == 0
+
+
+def test_a_stray_label_is_listed_until_it_is_dismissed(scene, annotator, api):
+    document, boxes = scene.add("a.pdf", "Anne Roux"), [(1, [0.1, 0.2, 0.3, 0.4])]
+    scene.finish(document, annotator)
+    StrayLabel.objects.create(annotation=Annotation.objects.get(), entity_type=scene.person, text="Anna", boxes=boxes)
+    [stray] = api.get("stray-labels/").json()["results"]
+    assert (stray["document"], stray["text"], stray["boxes"]) == (
+        document.pk,
+        "Anna",
+        [{"page": 1, "box": boxes[0][1]}],
+    )
+    api.send("delete", f"stray-labels/{stray['id']}/")
+    assert api.get("stray-labels/").json()["count"] == 0
+
+
+def test_an_audit_is_drawn_scored_and_withdrawn(scene, api):
+    for name in "abc":
+        scene.propose(scene.add(f"{name}.pdf", "Anne Roux"), scene.person, "Anne Roux")
+    assert api.post("audit/sample/", count=5).json() == {"drawn": 3}
+    scene.finish_blind(Annotation.objects.first(), (scene.person, "Anne Roux"), (scene.role, "gérant"))
+    overall = api.get("audit/").json()["overall"]
+    assert (overall["precision"]["value"], overall["recall"]["value"]) == (1, 0.5)
+    api.send("delete", "audit/sample/")
+    assert [each["state"] for each in api.get("audit/sample/").json()["results"]] == ["finished"]
+
+
+def test_a_difference_is_settled_once_and_undone(scene, annotator, outsider, api):
+    document = scene.add("a.pdf", "Anne Roux")
+    scene.finish(document, annotator, (scene.person, "Anne"), (scene.role, "gérant"))
+    set_share_labelled_twice(scene.project, 100)
+    scene.finish_blind(second_opinions(scene.project).get(), (scene.person, "Anne Roux"), (scene.role, "gérant"))
+    agreement = api.get("agreement/").json()
+    assert {each["entity_type"]: each["f1"] for each in agreement["by_type"]} == {scene.person.pk: 0, scene.role.pk: 1}
+    assert (agreement["documents"], agreement["overall"]["f1"]) == (1, 0.5)
+
+    [difference] = api.get("differences/").json()["results"]
+    assert difference.pop("second") == [[scene.person.pk, *scene.place(document, "Anne Roux")]]
+    del difference["first"]
+    intruder = Api(outsider, outsider.memberships.get().project)
+    answers = [each.post("settlements/", side="second", **difference) for each in (intruder, api, api)]
+    assert [answer.status_code for answer in answers] == [404, 201, 409]
+    assert scene.labels(document)[0] == ("Person", "Anne Roux", True)
+    api.send("delete", f"settlements/{answers[1].json()['id']}/")
+    assert scene.labels(document)[0] == ("Person", "Anne", True)
