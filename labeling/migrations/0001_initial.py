@@ -797,6 +797,18 @@ class Migration(migrations.Migration):
             model_name="unknownpassage",
             index=models.Index(fields=["project", "wording"], name="labeling_un_project_529922_idx"),
         ),
+        migrations.AddIndex(
+            model_name="proposal",
+            index=models.Index(
+                condition=models.Q(("suggestion", True)),
+                fields=["entity_type", "-odd_shape", "confidence"],
+                name="suggestions_by_doubt",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["entity_type", "made_by"], name="labels_by_maker"),
+        ),
         migrations.CreateModel(
             name="ReadPassage",
             fields=[

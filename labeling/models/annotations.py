@@ -102,7 +102,10 @@ class Label(TokenRange):
             *TokenRange.Meta.constraints,
             models.UniqueConstraint(fields=["annotation", "start", "entity_type"], name="labels_differ"),
         ]
-        indexes = [models.Index(start_of_text(), "entity_type", name="labels_by_text")]
+        indexes = [
+            models.Index(start_of_text(), "entity_type", name="labels_by_text"),
+            models.Index(fields=["entity_type", "made_by"], name="labels_by_maker"),
+        ]
 
 
 class Rejection(TokenRange):

@@ -53,6 +53,11 @@ class Proposal(TokenRange):
         indexes = [
             models.Index(fields=["entity_type", "-odd_shape", "confidence"]),
             models.Index(fields=["entity_type", "suggestion", "document"]),
+            models.Index(
+                fields=["entity_type", "-odd_shape", "confidence"],
+                condition=models.Q(suggestion=True),
+                name="suggestions_by_doubt",
+            ),
         ]
 
 

@@ -32,11 +32,14 @@ def throughput(project: Project) -> tuple[dict[int, Output], list[tuple[date, in
             by_day[timezone.localdate(ended)] += 1
             seconds[user].append((ended - started).total_seconds())
             this_week[user] += now - ended <= timedelta(days=7)
-    made = Label.objects.filter(entity_type__project=project).values_list("made_by").annotate(Count("pk")).order_by()
-    labels = dict(made)
+    # Grouped by type too, so that the index is read in its order.
+    made = Label.objects.filter(entity_type__in=project.entity_types.all()).values_list("entity_type", "made_by")
+    labels = Counter[int]()
+    for _, user, count in made.annotate(Count("pk")).order_by():
+        labels[user] += count
     outputs = {
         user: Output(
-            len(seconds[user]), this_week[user], labels.get(user, 0), median(seconds[user]) if seconds[user] else None
+            len(seconds[user]), this_week[user], labels[user], median(seconds[user]) if seconds[user] else None
         )
         for user in {*seconds, *labels}
     }
