@@ -129,15 +129,28 @@ def doubtful_first(scope: Scope, after: Cursor | None) -> Screen:
 
 
 def _window(scope: Scope, after: Cursor | None) -> list[Value]:
-    window: list[Value] = []
+    if scope.cluster_id:
+        # No index orders a cluster's values, and sorting them all costs less than looking up decisions on them all.
+        first = _in_order(Proposal.objects.filter(scope.narrow("document")), after)[: 2 * WINDOW]
+        if len(window := values_of(_in_order(undecided(scope, first), None)[:WINDOW])) == WINDOW:
+            return window
+    window = []
     # One query for each shape, so that both read the index in its order.
     for odd in (True, False):
-        proposals = undecided(scope).filter(odd_shape__in=[odd]).order_by("confidence", "pk")
+        proposals = undecided(scope).filter(odd_shape__in=[odd])
         if after and after[0] == odd:
-            proposals = proposals.filter(confidence__gte=after[1]).exclude(confidence=after[1], pk__lte=after[2])
+            proposals = proposals.filter(confidence__gte=after[1])
         if not after or odd <= after[0]:
-            window += values_of(proposals[: WINDOW - len(window)])
+            window += values_of(_in_order(proposals, after)[: WINDOW - len(window)])
     return window
+
+
+def _in_order(proposals: QuerySet[Proposal], after: Cursor | None) -> QuerySet[Proposal]:
+    if after:
+        odd, confidence, pk = after
+        later = Q(odd_shape=bool(odd)) & (Q(confidence__gt=confidence) | Q(confidence=confidence, pk__gt=pk))
+        proposals = proposals.filter(later | Q(odd_shape=False) if odd else later)
+    return proposals.order_by("-odd_shape", "confidence", "pk")
 
 
 def _place_of(value: Value) -> Cursor:

@@ -87,17 +87,21 @@ def test_what_people_have_settled_or_are_to_audit_is_not_shown(scene, annotator)
 
 
 @pytest.mark.parametrize("window", [2, 100])
-def test_the_screens_pass_every_value_once_even_beyond_settled_ones(scene, annotator, monkeypatch, window):
+@pytest.mark.parametrize("by_cluster", [False, True])
+def test_the_screens_pass_every_value_once_even_beyond_settled_ones(scene, annotator, monkeypatch, window, by_cluster):
+    cluster = Cluster.objects.create(project=scene.project)
+    scope = Scope(scene.project, cluster_id=cluster.pk) if by_cluster else Scope(scene.project, scene.person.pk)
     monkeypatch.setattr(values, "CARDS", 2)
     monkeypatch.setattr(values, "WINDOW", window)
     names = [f"Anne {letter}" for letter in "ABCDEFGHI"]
     for number, name in enumerate(names):
         proposal = scene.propose(scene.add(name, name), scene.person, name, odd_shape=number < 3)
+        Placement.objects.create(document=proposal.document, cluster=cluster)
         if number in (3, 4, 5):
             apply_change(scene.project, annotator, proposal.document, Change(checked={scene.person.pk: [(0, 12)]}))
     seen, screen = [], None
     while not screen or screen.after:
-        screen = values.doubtful_first(Scope(scene.project, scene.person.pk), screen and screen.after)
+        screen = values.doubtful_first(scope, screen and screen.after)
         seen += [group[0].text for group in screen.groups]
     assert seen == names[:3] + names[6:]
 
