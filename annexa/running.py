@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -115,7 +115,11 @@ def _claim(job_id: int) -> Job | None:
     if job is None or project is None:
         return None
     # A project's long jobs build on each other's results, so they run one at a time however many workers there are.
-    if job.queue == "long" and project.jobs.filter(queue="long", state=Job.State.RUNNING).exists():
+    ahead = Q(state=Job.State.RUNNING)
+    if not job.failures:
+        # One that waits to be repeated has left its work half done, and keeps its turn.
+        ahead |= Q(state=Job.State.QUEUED, failures__gt=0)
+    if job.queue == "long" and project.jobs.filter(ahead, queue="long").exists():
         Job.objects.filter(pk=job.pk).update(dispatched=None)
         return None
     Job.objects.filter(pk=job.pk).update(attempts=job.attempts + 1, done=0, total=0, stage="", **_running_here())

@@ -131,6 +131,17 @@ def test_a_job_is_not_overtaken_by_delayed_ones_that_fall_due_later(transactiona
     assert list(Job.objects.filter(state="done").order_by("ended")) == [first, second]
 
 
+@pytest.mark.parametrize("pause", [0, 60])
+def test_a_long_job_that_is_to_be_repeated_keeps_its_turn(project, pause):
+    first, second = queue(project, succeed, value=1), queue(project, succeed, value=2)
+    running.record_failure(running._claim(first.pk), "Its process died.", pause)
+    run_in_turn(second.pk)
+    assert not Job.objects.filter(pk=second.pk, state="done").exists()
+    run_in_turn(first.pk)
+    run_in_turn(second.pk)
+    assert list(Job.objects.filter(state="done").order_by("ended")) == [first, second]
+
+
 def test_a_failure_is_dismissed_by_a_later_success_of_the_same_work_or_by_hand(project):
     same, other = queue(project, succeed, value=1), queue(project, succeed, value=2)
     project.jobs.update(state="failed")
