@@ -1,6 +1,5 @@
 """One-time links. Only their hashes are stored, so a copy of the database opens no door."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -10,6 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from annexa.accounts.hashing import hash_of
 from annexa.errors import Conflict, Refusal
 from annexa.models import Membership, OneTimeLink, Project, Role
 
@@ -39,7 +39,7 @@ def reset_link(user: User, made_by: User | None) -> str:
 
 def find_link(token: str) -> OneTimeLink | None:
     """A link holds only while its maker could still make it."""
-    link = OneTimeLink.objects.filter(token_hash=_hash(token), expires__gt=timezone.now()).first()
+    link = OneTimeLink.objects.filter(token_hash=hash_of(token), expires__gt=timezone.now()).first()
     if link is None:
         return None
     if link.user:
@@ -61,6 +61,9 @@ def redeem(link: OneTimeLink, user: User) -> None:
         raise Conflict("That link has been used already.")
     user.is_superuser = user.is_superuser or first
     user.save()
+    if link.purpose == Purpose.RESET:
+        # Whoever had taken the account over may have made one.
+        user.api_tokens.all().delete()
     if link.project and link.role:
         membership, _ = Membership.objects.get_or_create(project=link.project, user=user, defaults={"role": link.role})
         membership.role = max(membership.role, link.role)
@@ -82,9 +85,5 @@ def _managed_by(user: User) -> set[int]:
 def _make(purpose: Purpose, **fields: Any) -> str:
     token = secrets.token_urlsafe(24)
     expires = timezone.now() + LIFETIMES[purpose]
-    OneTimeLink.objects.create(token_hash=_hash(token), purpose=purpose, expires=expires, **fields)
+    OneTimeLink.objects.create(token_hash=hash_of(token), purpose=purpose, expires=expires, **fields)
     return reverse("one-time-link", args=[token])
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

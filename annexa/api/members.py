@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from annexa.accounts import members
 from annexa.accounts.links import invitation_link
+from annexa.addresses import public_address
 from annexa.api.endpoints import Call, Paged, endpoint, routes
 from annexa.api.fields import Input
 from annexa.api.projects import PROJECT
@@ -88,7 +89,7 @@ def invite(call: Call) -> dict[str, str]:
     Whoever opens the link joins the project, with a new account or the one that they have.
     """
     path = invitation_link(call.project, call.body["role"], call.body["note"], call.user)
-    return {"link": call.request.build_absolute_uri(path)}
+    return {"link": public_address(call.request, path)}
 
 
 @endpoint(Role.MANAGER)

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annexa.access import signed_in
+from annexa.addresses import public_address
 from annexa.api.tokens import create_token
 
 
@@ -16,7 +17,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     # Shown in the answer itself: a redirect would have to keep the token in the session on the way.
     secret = create_token(user, request.POST.get("name", "")) if request.method == "POST" else ""
-    context = {"secret": secret, "tokens": user.api_tokens.all(), "address": request.build_absolute_uri("/api/v1/")}
+    context = {"secret": secret, "tokens": user.api_tokens.all(), "address": public_address(request, "/api/v1/")}
     return render(request, "annexa/api/tokens.html", context)
 
 

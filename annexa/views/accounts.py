@@ -73,6 +73,7 @@ def account(request: HttpRequest) -> HttpResponse:
     )
     if form.is_valid():
         update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is changed, and your other browsers are signed out.")
+        tokens = " Your API tokens still work until you revoke them." if signed_in(request).api_tokens.exists() else ""
+        messages.success(request, f"Your password is changed, and your other browsers are signed out.{tokens}")
         return redirect("account")
     return render(request, "annexa/account.html", {"form": form})

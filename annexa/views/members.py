@@ -1,7 +1,6 @@
 """What a manager does on the team page."""
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,6 +9,7 @@ from django.views.decorators.http import require_POST
 from annexa.access import get_project, signed_in
 from annexa.accounts import members
 from annexa.accounts.links import invitation_link, reset_link
+from annexa.addresses import public_address
 from annexa.errors import Refusal
 from annexa.models import Membership, Role
 
@@ -31,8 +31,7 @@ def _get_membership(request: HttpRequest, project_id: int, membership_id: int) -
 
 
 def _show_link(request: HttpRequest, path: str, title: str, lifetime: str) -> HttpResponse:
-    link = settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    context = {"link": link, "title": title, "lifetime": lifetime}
+    context = {"link": public_address(request, path), "title": title, "lifetime": lifetime}
     return render(request, "annexa/new_link.html", context)
 
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annexa.accounts.links import first_account_link
 from annexa.models import Membership, OneTimeLink, Role, SignInAttempt
+from tests.api import Api
 
 PASSWORD = "a long enough phrase"
 
@@ -79,6 +80,23 @@ def test_a_reset_link_sets_the_password_and_ends_other_sign_ins(project, manager
     assert sign_in("annotator", PASSWORD).status_code == 302
     assert elsewhere.get(reverse("projects")).status_code == 302
     assert Client().get(link).status_code == 404
+
+
+def test_a_reset_revokes_the_accounts_tokens_and_a_change_says_that_they_remain(project, manager, annotator, client_of):
+    theirs, others = Api(annotator, project), Api(manager, project)
+    new = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    changed = client_of(annotator).post(reverse("account"), new | {"old_password": "annotator-password"}, follow=True)
+    assert theirs.get("").status_code == 200
+    Client().post(reset(client_of(manager), project, annotator).context["link"], new)
+    assert (theirs.get("").status_code, others.get("").status_code) == (401, 200)
+    assert "API tokens still work" in changed.text
+
+
+def test_every_link_to_hand_on_has_the_public_address(project, manager, client_of, settings):
+    settings.PUBLIC_URL = site = "https://annexa.example"
+    assert invite(client_of(manager), project, Role.REVIEWER).startswith(site)
+    assert Api(manager, project).post("invitations/", role="reviewer").json()["link"].startswith(site)
+    assert client_of(manager).get(reverse("api-tokens")).context["address"].startswith(site)
 
 
 def test_a_manager_cannot_take_over_an_account_that_reaches_further(project, manager, annotator, outsider, client_of):
