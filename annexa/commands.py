@@ -10,6 +10,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from annexa.errors import Refusal, out_of_space
 from annexa.models import Project
 from annexa.progress import Cancelled, Progress
+from annexa.projects import checked_name
 from annexa.running import as_job
 from annexa.terminal import TerminalProgress
 from annexa.upgrade import prepare_database
@@ -80,7 +81,7 @@ class ProjectCommand(AnnexaCommand):
         parser.add_argument("--project", default="default", metavar="NAME", help="the project (default: default)")
 
     def run(self, progress: Progress, options: dict[str, Any]) -> Outcome:
-        name = options["project"]
+        name = checked_name(options["project"])
         if self.creates_project:
             project, _ = Project.objects.get_or_create(name=name)
         elif not (project := Project.objects.filter(name=name).first()):  # type: ignore[assignment]

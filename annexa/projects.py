@@ -27,10 +27,15 @@ def create_project(name: str, user: User) -> Project:
     return project
 
 
-def rename_project(project: Project, name: str) -> None:
-    project.name = " ".join(name.split())
-    if not 0 < len(project.name) <= LONGEST_NAME or not project.name.isprintable():
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise Refusal(f"A project's name has 1 to {LONGEST_NAME} printable characters.")
+    return name
+
+
+def rename_project(project: Project, name: str) -> None:
+    project.name = checked_name(name)
     try:
         with transaction.atomic():
             project.save(update_fields=["name"] if project.pk else None)
