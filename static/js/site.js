@@ -1,6 +1,8 @@
 // Behaviour that any page gets by an attribute: data-confirm, data-autosubmit, data-copy, data-opens and data-key.
 import { toast } from "./toast.js";
 
+const FIELDS = "input:not([type=checkbox], [type=radio]), textarea, select";
+
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const explained = xhr.getResponseHeader("Content-Type")?.startsWith("application/json");
   toast(explained ? JSON.parse(xhr.responseText).error : `That did not work (error ${xhr.status}).`, "bad");
@@ -30,10 +32,11 @@ document.addEventListener("click", async ({ target }) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (event.target.closest("input:not([type=checkbox], [type=radio]), textarea, select, dialog")) return;
+  if (event.target.closest(`${FIELDS}, dialog`)) return;
   const control = document.querySelector(`[data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!control) return;
   event.preventDefault();
-  control.focus();
+  // Space or Enter would press a focused button or switch again.
+  if (control.matches(FIELDS)) control.focus();
   control.click();
 });

@@ -26,6 +26,14 @@ def settle(page):
     expect(page.locator("#pairs")).to_have_attribute("aria-busy", "false")
 
 
+def open_review(page, project):
+    """Without page images, which could still be rendering when a short test ends."""
+    page.route("**/pages/*.jpg*", lambda route: route.fulfill(body=""))
+    page.goto(reverse("merge-review", args=[project.pk]))
+    settle(page)
+    return page
+
+
 def test_review_undo_and_a_rebuild_that_keeps_the_decisions(clustered, manager, page_of):
     page = page_of(manager)
     page.goto(reverse("merge-review", args=[clustered.pk]))
@@ -77,6 +85,44 @@ def test_the_later_reviewer_is_told_and_goes_on(clustered, reviewer, manager, pa
     expect(page.locator(".pair:visible")).to_contain_text(title_of(clustered, "y1"))
     assert clustered.decisions.count() == 1
     assert "409" in console_errors.pop()
+
+
+def test_an_undo_that_fails_is_tried_again(clustered, reviewer, page_of, console_errors):
+    for pair in (("a1", "b1"), ("z1", "y1")):
+        decisions.merge(clustered, reviewer, Level.CLUSTER, *(seen(clustered, name) for name in pair))
+    page = open_review(page_of(reviewer), clustered)
+    page.route("**/undo/", lambda route: route.abort(), times=1)
+    page.keyboard.press("u")
+    expect(page.get_by_text("The server does not answer")).to_be_visible()
+    page.keyboard.press("u")
+    expect(page.get_by_text("Undone: Merged")).to_be_visible()
+    assert grouping(clustered) == "a1 a2 a3 b1 b2 | y1 | z1 z2"
+    assert "ERR_FAILED" in console_errors.pop()
+
+
+def test_an_undo_of_a_decision_that_failed_leaves_the_one_before(clustered, reviewer, page_of, console_errors):
+    decisions.merge(clustered, reviewer, Level.CLUSTER, seen(clustered, "a1"), seen(clustered, "b1"))
+    page, held = open_review(page_of(reviewer), clustered), []
+    page.route("**/decide/", lambda route: held.append(route))
+    page.keyboard.press("m")
+    page.keyboard.press("u")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].abort()
+    settle(page)
+    assert grouping(clustered) == "a1 a2 a3 b1 b2 | y1 | z1 z2"
+    assert "ERR_FAILED" in console_errors.pop()
+
+
+def test_space_and_enter_do_not_repeat_a_shortcut(clustered, reviewer, page_of):
+    page = open_review(page_of(reviewer), clustered)
+    for key in ("m", "Space", "Enter"):
+        page.keyboard.press(key)
+        settle(page)
+    assert clustered.decisions.count() == 1
+    page.goto(reverse("clusters", args=[clustered.pk]))
+    page.keyboard.press("/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
 
 
 def test_a_cluster_is_renamed_split_moved_merged_and_confirmed_on_its_page(clustered, reviewer, page_of):

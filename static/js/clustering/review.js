@@ -88,11 +88,13 @@ function undo() {
   inTurn(async () => {
     // An earlier turn may have loaded a pair since the key was pressed.
     pairs.replaceChildren();
-    if (!history.length) return;
-    const { decision, first, second } = history.pop();
+    // If a step has failed since then, the one before it is not what the reviewer meant to undo.
+    if (!history.length || !problem.hidden) return;
+    const { decision, first, second } = history.at(-1);
     const { summary } = decision
       ? await send(`${pairs.dataset.log}${decision}/undo/`, {})
       : await send(pairs.dataset.decide, { action: "unskip", level, first, second });
+    history.pop();
     if (summary) toast(`Undone: ${summary}.`);
     pairs.innerHTML = await fetchPair([["first", first], ["second", second]]);
   });
