@@ -10,6 +10,8 @@ from django.utils import timezone
 from annexa.api.models import ApiToken  # noqa: F401
 
 Settings = TypeVar("Settings")
+# What an id column holds on every database.
+LARGEST_ID = 2**63 - 1
 
 
 class Project(models.Model):

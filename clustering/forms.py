@@ -6,15 +6,14 @@ from django import forms
 from django.http import QueryDict
 
 from annexa.errors import Refusal
+from annexa.models import LARGEST_ID
 from clustering.decisions import NAME_LENGTH, Seen
 from clustering.models import Level
 from clustering.settings import LEAST_THRESHOLD
 
-_LARGEST_ID = 2**63 - 1
-
 
 def _id(required: bool = False) -> forms.IntegerField:
-    return forms.IntegerField(min_value=0, max_value=_LARGEST_ID, required=required)
+    return forms.IntegerField(min_value=0, max_value=LARGEST_ID, required=required)
 
 
 def _threshold(label: str, help_text: str) -> forms.FloatField:

@@ -42,8 +42,6 @@ class Group(models.Model):
     confirmed = models.PositiveIntegerField(default=0)
     # Goes up whenever its documents change.
     revision = models.PositiveIntegerField(default=1)
-    # The revision that the fields below describe.
-    summarised = models.PositiveIntegerField(default=0)
     confidence = models.FloatField(default=1)  # τ
     typical = models.ForeignKey(Document, models.SET_NULL, null=True, blank=True, related_name="+")
 
@@ -59,6 +57,8 @@ class Cluster(Group):
     """A template."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="clusters")
+    # The revision that its and its sub-clusters' summaries describe.
+    summarised = models.PositiveIntegerField(default=0)
     language = models.CharField(max_length=8, blank=True)
     authors = models.PositiveIntegerField(default=0)
     # The first headings of its typical document, to tell it by.

@@ -48,10 +48,6 @@ class Profile(NamedTuple):
     counts: NDArray[np.uint32]
     documents: int
 
-    @classmethod
-    def of_document(cls, ids: FeatureIds) -> Profile:
-        return cls(ids, np.ones(len(ids), np.uint32), 1)
-
     def pack(self) -> bytes:
         return np.concatenate([[self.documents], self.ids, self.counts]).astype("<u4").tobytes()
 

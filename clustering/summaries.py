@@ -11,7 +11,7 @@ from annexa.models import Project
 from clustering import models
 from clustering.engine import whole_groups
 from clustering.features import is_outline
-from clustering.models import Cluster, Clustering, Level, Subcluster, groups_in
+from clustering.models import GROUP_MODELS, Cluster, Clustering, Level, groups_in
 from clustering.near_pairs import ScoredPair, partners_of, replace_pairs, settle_pairs
 from clustering.rows import in_batches, insert_rows, update_rows
 from clustering.settings import ClusteringSettings
@@ -132,17 +132,17 @@ def _store(
             for pk, document in summary.typical.items()
             if pk in now and now[pk] == revisions[level].get(pk) and document in languages
         }
-        rows = ((now[pk], summary.confidence[pk], document, pk) for pk, document in typical.items())
-        update_rows(
-            Cluster if level == Level.CLUSTER else Subcluster, ["summarised", "confidence", "typical", "id"], rows
-        )
+        rows = ((summary.confidence[pk], document, pk) for pk, document in typical.items())
+        update_rows(GROUP_MODELS[level], ["confidence", "typical", "id"], rows)
         pairs = (pair for pair in summary.pairs if pair.left in now and pair.right in now)
         replace_pairs(
             project, level, typical, (pair for pair in pairs if pair.left in typical or pair.right in typical)
         )
         if level == Level.CLUSTER:
             outlines = {pk: features[document].outline for pk, document in typical.items()}
-            described = ((languages[typical[pk]], outline, fold(outline), pk) for pk, outline in outlines.items())
-            update_rows(Cluster, ["language", "outline", "folded_outline", "id"], described)
+            described = (
+                (now[pk], languages[typical[pk]], outline, fold(outline), pk) for pk, outline in outlines.items()
+            )
+            update_rows(Cluster, ["summarised", "language", "outline", "folded_outline", "id"], described)
             insert_rows(models.Profile, ["cluster", "packed"], ((pk, profiles[pk].pack()) for pk in typical), key=1)
     settle_pairs(project, standings)

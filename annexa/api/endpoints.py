@@ -21,8 +21,8 @@ from rest_framework.views import APIView
 
 from annexa.access import get_project, signed_in
 from annexa.api.errors import ErrorSerializer
-from annexa.api.fields import LARGEST_ID, LARGEST_INDEX, Input, Upload
-from annexa.models import Project, Role
+from annexa.api.fields import LARGEST_INDEX, Input, Upload
+from annexa.models import LARGEST_ID, Project, Role
 
 Shape = type[serializers.BaseSerializer]
 _ERRORS = {

@@ -5,8 +5,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-# What an id column holds on every database.
-LARGEST_ID = 2**63 - 1
+from annexa.models import LARGEST_ID
+
 LARGEST_INDEX = 2**31 - 1
 
 

@@ -24,8 +24,8 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveIntegerField(default=0)),
                 ("confirmed", models.PositiveIntegerField(default=0)),
                 ("revision", models.PositiveIntegerField(default=1)),
-                ("summarised", models.PositiveIntegerField(default=0)),
                 ("confidence", models.FloatField(default=1)),
+                ("summarised", models.PositiveIntegerField(default=0)),
                 ("language", models.CharField(blank=True, max_length=8)),
                 ("authors", models.PositiveIntegerField(default=0)),
                 ("outline", models.CharField(blank=True, max_length=500)),
@@ -226,7 +226,6 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveIntegerField(default=0)),
                 ("confirmed", models.PositiveIntegerField(default=0)),
                 ("revision", models.PositiveIntegerField(default=1)),
-                ("summarised", models.PositiveIntegerField(default=0)),
                 ("confidence", models.FloatField(default=1)),
                 (
                     "cluster",
