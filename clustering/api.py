@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -11,13 +10,12 @@ from annexa.api.endpoints import Call, Paged, endpoint, routes
 from annexa.api.fields import Input, id_field, index_field
 from annexa.api.projects import PROJECT, JobSerializer
 from annexa.errors import Refusal
-from annexa.jobs import documents_changed
 from annexa.models import Job, Role
 from clustering import decisions
 from clustering.decisions import Seen
 from clustering.models import Cluster, Decision, Level, NearPair, Subcluster, groups_in
 from clustering.near_pairs import waiting_pairs
-from clustering.standings import request_rebuild
+from clustering.runs import queue_clustering
 
 _GROUP_FIELDS = ["id", "name", "size", "confirmed", "confidence", "typical", "revision"]
 _MOST_DOCUMENTS = 50_000
@@ -126,10 +124,7 @@ def run_clustering(call: Call) -> Job:
 
     New documents are also clustered by themselves once they have been read.
     """
-    with transaction.atomic():
-        if call.body["rebuild"]:
-            request_rebuild(call.project)
-        return documents_changed(call.project)
+    return queue_clustering(call.project, call.body["rebuild"])
 
 
 @endpoint(Role.REVIEWER, NearPairSerializer, query=PairFilters)
@@ -163,11 +158,11 @@ def decide(call: Call) -> Decision:
         case "split":
             return decisions.split_off(*who, first, body["documents"])
         case "move":
-            return decisions.move(*who, first, body["documents"], body["second"]["id"])
+            return decisions.move(*who, first, body["documents"], Seen(**body["second"]))
         case "confirm":
             return decisions.confirm(*who, first)
         case _:
-            return decisions.rename(*who, first.id, body["name"])
+            return decisions.rename(*who, first.id, body["name"], first.revision)
 
 
 @endpoint(Role.REVIEWER, DecisionSerializer)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import TypeVar
 
@@ -22,6 +22,17 @@ class Rule:
     apart: Sequence[Documents] = ()  # no group holds documents from two of these lists
     confirms: bool = False  # two confirmed groups never join
     closes: bool = False  # the reviewer saw the whole group, so no document of that time is missing from it
+    # As `together`, but only for a list that would otherwise be torn. A bond pulls at the documents around it.
+    whole: Sequence[Documents] = ()
+
+    def tightened(self, placed: Partition) -> "Rule":
+        """With those of its `whole` lists bound together that this result tears."""
+        torn: list[Documents] = []
+        intact: list[Documents] = []
+        for documents in self.whole:
+            groups = {placed[document] for document in documents if document in placed}
+            (torn if len(groups) > 1 else intact).append(documents)
+        return replace(self, together=[*self.together, *torn], whole=intact) if torn else self
 
 
 def members_of(partition: Mapping[int, Label]) -> dict[Label, list[int]]:
@@ -126,7 +137,18 @@ def correct(
 
     `arrived` is on the clock of `Rule.made`. Documents with different `parents` never share a group.
     """
-    bonds = _Bonds(found, arrived, parents or {})
+    while True:
+        placed = _lay_over(found, rules, arrived, nearest, parents or {})
+        tightened = [rule.tightened(placed) for rule in rules]
+        if tightened == list(rules):
+            return placed
+        rules = tightened
+
+
+def _lay_over(
+    found: Partition, rules: Sequence[Rule], arrived: Mapping[int, float], nearest: Nearest, parents: Partition
+) -> dict[int, Hashable]:
+    bonds = _Bonds(found, arrived, parents)
     for number, rule in reversed(list(enumerate(rules))):
         bonds.obey(number, rule)
     found_groups = members_of(found)

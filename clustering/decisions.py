@@ -16,8 +16,16 @@ from annexa.models import Project
 from clustering.corrections import Partition
 from clustering.models import GROUP_MODELS, Cluster, Decision, Level, Subcluster, groups_in
 from clustering.near_pairs import partners_of, settle_pairs
-from clustering.rules import Kind, apply_decisions, confirmed_documents, correct_authors, held_apart, in_force, rule_of
-from clustering.standings import Regrouping, Standing, groups_of, lock_clustering, standings_in
+from clustering.rules import (
+    Kind,
+    apply_decisions,
+    bearing_on,
+    confirmed_documents,
+    correct_authors,
+    held_apart,
+    rule_of,
+)
+from clustering.standings import Regrouping, Standing, clusters_around, lock_clustering, standings_in
 from clustering.stored_features import FeatureStore
 from clustering.summaries import summarise_clusters
 
@@ -85,8 +93,8 @@ class Deciding:
         self._store(before, clusters, authors)
 
     def regroup_around(self, documents: Collection[int]) -> None:
-        """Work out afresh the clusters that hold these documents."""
-        before = standings_in(set(groups_of(documents, Level.CLUSTER).values()))
+        """Work out afresh the clusters that hold these documents, or to which they may return."""
+        before = standings_in(clusters_around(self.project, documents))
         self._store(before, *apply_decisions(self.project, before, FeatureStore().nearest))
         settle_pairs(self.project, before)
 
@@ -111,7 +119,8 @@ def deciding(project: Project, user: User | None) -> Iterator[Deciding]:
 
 def _told(decision: Decision) -> str:
     undone = ", since undone" if decision.undone else ""
-    return f"{decision.summary} ({decision.made_by or 'command line'}, {decision.made:%d %b %H:%M} UTC{undone})."
+    made = timezone.localtime(decision.made)
+    return f"{decision.summary} ({decision.made_by or 'command line'}, {made:%d %b %H:%M %Z}{undone})."
 
 
 def _documents(group: Cluster | Subcluster) -> list[int]:
@@ -172,10 +181,10 @@ def split_off(project: Project, user: User | None, level: str, seen: Seen, docum
 
 
 def move(
-    project: Project, user: User | None, level: str, seen: Seen, document_ids: Collection[int], target_id: int
+    project: Project, user: User | None, level: str, seen: Seen, document_ids: Collection[int], seen_target: Seen
 ) -> Decision:
     with deciding(project, user) as steps:
-        source, target = steps.two_groups(level, seen, Seen(target_id))
+        source, target = steps.two_groups(level, seen, seen_target)
         chosen, rest = _chosen_and_rest(source, document_ids)
         if not rest:
             steps.refuse_if_parted(level, source, target, chosen, Kind.KEEP_APART)
@@ -197,12 +206,14 @@ def confirm(project: Project, user: User | None, level: str, seen: Seen) -> Deci
     return decision
 
 
-def rename(project: Project, user: User | None, level: str, group_id: int, name: str) -> Decision:
+def rename(
+    project: Project, user: User | None, level: str, group_id: int, name: str, revision: int | None = None
+) -> Decision:
     name = " ".join(name.split())
     if len(name) > NAME_LENGTH or not name.isprintable():
         raise Refusal(f"A name takes at most {NAME_LENGTH} printable characters.")
     with deciding(project, user) as steps:
-        group = steps.group(level, Seen(group_id))
+        group = steps.group(level, Seen(group_id, revision))
         old_title, old_name, group.name = str(group), group.name, name
         group.save(update_fields=["name"])
         renamed = [[group.pk, old_name, name]]
@@ -223,6 +234,9 @@ def undo(project: Project, user: User | None, decision_id: int) -> Decision:
             GROUP_MODELS[decision.level].objects.filter(pk=pk, name=name).update(name=old_name)
             project.retired_groups.filter(level=decision.level, former_id=pk, name=name).update(name=old_name)
         steps.regroup_around({document for group in decision.groups for document in group})
+        if decision.kind == Kind.SPLIT:
+            # A split holds labels back even between clusters that stay apart without it.
+            clusters_changed(project)
     return decision
 
 
@@ -231,6 +245,6 @@ def _refuse_if_built_on(project: Project, decision: Decision) -> None:
     if decision.kind not in (Kind.MERGE, Kind.MOVE):
         return
     one, other = set(decision.groups[0]), set(decision.groups[-1])
-    for later in in_force(project, decision.level).filter(pk__gt=decision.pk).reverse():
+    for later in bearing_on(project, decision.level).filter(pk__gt=decision.pk).reverse():
         if any(not one.isdisjoint(group) and not other.isdisjoint(group) for group in rule_of(later).together):
             raise Conflict(f"A later decision builds on this one: {_told(later)} Undo that first.")

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
@@ -13,11 +13,11 @@ from django.contrib.auth.models import User
 from annexa.errors import Refusal
 from annexa.models import Project
 from annexa.spreadsheets import as_written, never_a_formula
-from clustering.corrections import Rule, correct, members_of
+from clustering.corrections import correct, members_of
 from clustering.decisions import NAME_LENGTH, deciding
 from clustering.models import GROUP_MODELS, Decision, Level, groups_in
 from clustering.rows import in_batches
-from clustering.rules import confirmed_documents, in_force, rule_of
+from clustering.rules import confirmed_documents, rules_for
 from clustering.standings import groups_of
 from ingest.metadata.matching import Named, pair_names
 from ingest.metadata.table import MAX_TABLE_BYTES, read_table
@@ -36,17 +36,17 @@ def documents_in(truth: Truth) -> set[int]:
 
 def confirmed_truth(project: Project) -> Truth:
     """From the decisions alone, so that nothing the algorithm does can change it."""
+    confirmed = {level: confirmed_documents(project, level) for level in Level}
+    remaining = project.documents.values_list("pk", flat=True)
+    batches = in_batches(confirmed[Level.CLUSTER] | confirmed[Level.SUBCLUSTER])
+    documents = [document for batch in batches for document in remaining.filter(pk__in=batch)]
     truth: Truth = {}
+    placed: dict[int, Hashable] = {}
     for level in Level:
-        rules = []
-        for decision in in_force(project, Level.CLUSTER) | in_force(project, level):
-            rule = rule_of(decision)
-            # What parts clusters parts their sub-clusters too.
-            rules.append(rule if decision.level == level else Rule(rule.made, apart=rule.apart))
-        remaining = project.documents.values_list("pk", flat=True)
-        batches = in_batches(confirmed_documents(project, level))
-        alone = {document: document for batch in batches for document in remaining.filter(pk__in=batch)}
-        truth[level] = correct(alone, rules, dict.fromkeys(alone, float("inf")), lambda documents, groups: [])
+        alone, arrived = {document: document for document in documents}, dict.fromkeys(documents, float("inf"))
+        # The clusters come first, since what parts them parts their sub-clusters too.
+        placed = correct(alone, rules_for(project, level), arrived, lambda choosers, groups: [], parents=placed)
+        truth[level] = {document: group for document, group in placed.items() if document in confirmed[level]}
     return truth
 
 
@@ -110,22 +110,33 @@ def read_truth(project: Project, content: bytes) -> TruthFile:
     rows = read_table(content, ("document", *_TITLES))
     documents = map(Named._make, project.documents.read().values_list("pk", "name", "sha256"))
     document_of, _ = pair_names({number: as_written(row.name) for number, row in enumerate(rows)}, documents)
-    found, has_groups = TruthFile(), False
-    for number, row in enumerate(rows):
-        cells = {_TITLES[title]: as_written(cell) for title, cell in row.further_columns.items() if title in _TITLES}
-        has_groups |= bool(cells)
+    cells_of = [
+        {_TITLES[title]: as_written(cell) for title, cell in row.further_columns.items() if title in _TITLES}
+        for row in rows
+    ]
+    found, homes = TruthFile(), _only_clusters(cells_of)
+    for number, (row, cells) in enumerate(zip(rows, cells_of, strict=True)):
         if cells and number not in document_of:
             found.unmatched.append(row.name)
             continue
         for level, title in cells.items():
             # Sub-clusters may be numbered afresh in each cluster.
-            label = (level, cells.get(Level.CLUSTER), title)
+            label = (level, cells.get(Level.CLUSTER, homes.get(title)), title)
             found.truth[level][document_of[number]], found.titles[label] = label, title
-    if not has_groups:
+    if not any(cells_of):
         raise Refusal("No row gives a cluster. A ground truth table has the columns document, cluster and subcluster.")
     if not any(found.truth.values()):
         raise Refusal(f"The table names none of this project's documents. Its first is '{found.unmatched[0]}'.")
     return found
+
+
+def _only_clusters(rows: Iterable[Mapping[Level, str]]) -> dict[str, str]:
+    """The cluster of each author that the rows put in just one, for its rows that give none."""
+    clusters = defaultdict(set)
+    for cells in rows:
+        if len(cells) == len(Level):
+            clusters[cells[Level.SUBCLUSTER]].add(cells[Level.CLUSTER])
+    return {author: titles.pop() for author, titles in clusters.items() if len(titles) == 1}
 
 
 def import_truth(project: Project, user: User | None, file: TruthFile) -> None:

@@ -18,6 +18,16 @@ def in_force(project: Project, level: str) -> QuerySet[Decision]:
     return project.decisions.filter(level=level, undone=None).exclude(kind=Kind.RENAME).order_by("pk")
 
 
+def bearing_on(project: Project, level: str) -> QuerySet[Decision]:
+    """An author lies in one cluster, so decisions on authors bear on clusters too."""
+    return in_force(project, level) | in_force(project, Level.SUBCLUSTER)
+
+
+def rules_for(project: Project, level: str) -> list[Rule]:
+    rules = ((decision.level, rule_of(decision)) for decision in bearing_on(project, level))
+    return [rule if made_on == level else Rule(rule.made, whole=rule.together) for made_on, rule in rules]
+
+
 def rule_of(decision: Decision) -> Rule:
     made, groups = decision.made.timestamp(), decision.groups
     match decision.kind:
@@ -56,8 +66,8 @@ def _correct(
     nearest: Mapping[str, Nearest],
     parents: Partition | None = None,
 ) -> dict[int, Hashable]:
-    rules = list(map(rule_of, in_force(project, level)))
-    return correct(found, rules, {pk: standings[pk].arrived for pk in found}, nearest[level], parents)
+    arrived = {pk: standings[pk].arrived for pk in found}
+    return correct(found, rules_for(project, level), arrived, nearest[level], parents)
 
 
 def found_authors(standings: Mapping[int, Standing], clusters: Partition) -> dict[int, Hashable]:

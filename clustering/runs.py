@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from annexa.models import Project
+from annexa.jobs import documents_changed
+from annexa.models import Job, Project
 from annexa.progress import Progress
 from clustering.companies import trace_lost_filings
 from clustering.corrections import Partition, follow
@@ -22,6 +23,20 @@ from clustering.similarity import Profile
 from clustering.standings import Regrouping, Standing, lock_clustering, read_standings, request_rebuild
 from clustering.stored_features import FeatureStore
 from clustering.summaries import summarise_clusters
+
+
+@transaction.atomic
+def queue_clustering(project: Project, rebuild: bool = False) -> Job:
+    if rebuild:
+        request_rebuild(project)
+    return documents_changed(project)
+
+
+@transaction.atomic
+def change_settings(project: Project, settings: ClusteringSettings, rebuild: bool) -> None:
+    project.store_settings(settings)
+    if rebuild:
+        queue_clustering(project, rebuild=True)
 
 
 def cluster_project(project: Project, progress: Progress, rebuild: bool = False) -> dict[str, int]:
@@ -58,7 +73,7 @@ class _Run:
             return True
 
         after = kept | self._find(kept, arrivals, before)
-        if kept and decided_documents(project).isdisjoint(arrival.pk for arrival in arrivals):
+        if kept and not self._decisions_bear_on(arrivals, before):
             scope = shrunken | _clusters_in_reach(before, after, kept)
             untouched = {pk for pk, standing in kept.items() if standing.cluster not in scope}
             before, after = ({pk: each[pk] for pk in each if pk not in untouched} for each in (before, after))
@@ -83,6 +98,11 @@ class _Run:
         arrivals = arrivals_among(documents.exclude(placement__revision=F("revision")))
         staying = set(documents.values_list("pk", flat=True)) - {arrival.pk for arrival in arrivals}
         return {pk: standing for pk, standing in placed.items() if pk in staying}, arrivals
+
+    def _decisions_bear_on(self, arrivals: Sequence[Arrival], before: Mapping[int, Standing]) -> bool:
+        """Only a newcomer may simply follow its like. A decision binds an older document even by leaving it out."""
+        decided = decided_documents(self.project)
+        return bool(decided) and any(pk in decided or (pk in before and before[pk].arrived) for pk, *_ in arrivals)
 
     def _shrunken_clusters(self, before: Mapping[int, Standing]) -> set[int]:
         """A deleted document takes its placement along, and leaves only a size that is too large."""

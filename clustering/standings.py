@@ -44,6 +44,15 @@ def groups_of(documents: Iterable[int], level: str) -> dict[int, int]:
     return {pk: group for batch in in_batches(documents) for pk, group in clustered.filter(pk__in=batch)}
 
 
+def clusters_around(project: Project, documents: Iterable[int]) -> set[int]:
+    """Those that hold the documents, or others that the algorithm found together with them."""
+    clusters: set[int] = set()
+    placements = Placement.objects.filter(document__project=project)
+    for batch in in_batches(set(groups_of(documents, "found_cluster").values())):
+        clusters.update(placements.filter(found_cluster__in=batch).values_list("cluster", flat=True).distinct())
+    return clusters
+
+
 def lock_clustering(project: Project) -> int:
     """Inside a transaction: wait for others that regroup this project, and return the version that they left."""
     Clustering.objects.get_or_create(project=project)

@@ -1,12 +1,12 @@
 from django.urls import path
 
-from clustering.views import companies, decisions, documents, evaluation, groups, overview, review
+from clustering.views import companies, decisions, documents, evaluation, groups, overview, review, runs
 
 urlpatterns = [
     path("clusters/", overview.clusters, name="clusters"),
     path("clusters/set-aside/", overview.documents_set_aside, name="set-aside"),
-    path("clusters/append/", evaluation.append, name="cluster-append"),
-    path("clusters/settings/", evaluation.settings, name="clustering-settings"),
+    path("clusters/append/", runs.append, name="cluster-append"),
+    path("clusters/settings/", runs.settings, name="clustering-settings"),
     path("clusters/choices/", groups.choices, name="cluster-choices"),
     path("clusters/<int:cluster_id>/", groups.cluster, name="cluster"),
     path("clusters/authors/<int:subcluster_id>/", groups.author, name="author"),

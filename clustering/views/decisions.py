@@ -36,11 +36,11 @@ def decide(request: HttpRequest, project_id: int) -> HttpResponse:
         case "split":
             decision = decisions.split_off(*who, first, asked["documents"])
         case "move":
-            decision = decisions.move(*who, first, asked["documents"], second.id)
+            decision = decisions.move(*who, first, asked["documents"], second)
         case "confirm":
             decision = decisions.confirm(*who, first)
         case "rename":
-            decision = decisions.rename(*who, first.id, asked["name"])
+            decision = decisions.rename(*who, first.id, asked["name"], first.revision)
         case action:
             decisions.skip_pair(project, level, first.id, second.id, undo=action == "unskip")
             return _answer(project, None)

@@ -1,26 +1,24 @@
-"""The ground truth, the algorithm's scores against it, and the thresholds."""
+"""The ground truth, the algorithm's scores against it, and the sweep of thresholds."""
 
 from dataclasses import asdict
 
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annexa.access import get_project, signed_in
 from annexa.errors import Refusal
-from annexa.jobs import documents_changed, enqueue
+from annexa.jobs import enqueue
 from annexa.models import Job, Role
 from clustering.charts import MEASURES, sweep_plot
 from clustering.evaluation import SWEEP_JOB, evaluate
 from clustering.forms import SettingsForm
 from clustering.ground_truth import confirmed_truth, import_truth, read_truth, write_truth
-from clustering.models import Clustering, Level
+from clustering.models import Level
 from clustering.overview import is_clustering
 from clustering.settings import ClusteringSettings
-from clustering.standings import request_rebuild
 from clustering.views.downloads import csv_download
 from ingest.metadata.table import MAX_TABLE_BYTES
 
@@ -67,30 +65,3 @@ def truth_file(request: HttpRequest, project_id: int) -> HttpResponse:
     if file.warning:
         messages.warning(request, file.warning)
     return redirect("evaluation", project_id)
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-def settings(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = get_project(request, project_id, Role.MANAGER)
-    present = asdict(project.settings_for(ClusteringSettings))
-    form = SettingsForm(request.POST if request.method == "POST" else None, initial=present)
-    if form.is_valid():
-        with transaction.atomic():
-            project.store_settings(ClusteringSettings(**form.cleaned_data))
-            if "rebuild" in request.POST:
-                request_rebuild(project)
-                documents_changed(project)
-        if "rebuild" in request.POST:
-            messages.success(request, "Saved. The clusters are being rebuilt, and reviewers’ decisions will hold.")
-            return redirect("clusters", project_id)
-        messages.success(request, "Saved. New documents will be placed with these settings.")
-        return redirect("clustering-settings", project_id)
-    built_with = Clustering.objects.filter(project=project).values_list("built_with", flat=True).first()
-    context = {"form": form, "outdated": built_with and built_with != present, "defaults": ClusteringSettings()}
-    return render(request, "clustering/settings.html", context)
-
-
-@require_POST
-def append(request: HttpRequest, project_id: int) -> HttpResponse:
-    documents_changed(get_project(request, project_id, Role.MANAGER))
-    return redirect("clusters", project_id)

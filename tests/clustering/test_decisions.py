@@ -1,6 +1,8 @@
+from datetime import UTC, datetime
 from random import Random
 
 import pytest
+from django.urls import reverse
 
 from annexa.errors import Conflict, Refusal
 from annexa.models import Project
@@ -8,6 +10,7 @@ from clustering.decisions import Seen, confirm, keep_apart, merge, move, rename,
 from clustering.models import Level, Placement
 from clustering.near_pairs import waiting_pairs
 from clustering.settings import ClusteringSettings
+from tests.api import Api
 from tests.clustering.filings import add, cluster, filing_of, group_of, grouping, ids, seen
 from tests.samples import add_document
 
@@ -72,7 +75,7 @@ def test_a_pair_kept_apart_is_not_offered_again_and_no_chain_joins_it(clustered)
     with pytest.raises(Conflict, match=r"keeps .* apart"):
         decide(merge, clustered, "c1", "b1")
     with pytest.raises(Conflict, match=r"keeps .* apart"):
-        move(clustered, None, CLUSTER, seen(clustered, "b1"), ids(clustered, "b1 b2"), seen(clustered, "a1").id)
+        move(clustered, None, CLUSTER, seen(clustered, "b1"), ids(clustered, "b1 b2"), seen(clustered, "a1"))
     assert rebuild(clustered, merge=0.45) == "a1 a2 a3 c1 | b1 b2 | z1 z2"
     assert queue(clustered) == []
     add(clustered, "a4 b3")
@@ -89,7 +92,7 @@ def test_undoing_keep_apart_offers_the_pair_again(clustered):
 
 def test_a_split_and_a_move_hold_and_can_be_undone_out_of_order(clustered):
     split = split_off(clustered, None, CLUSTER, seen(clustered, "a1"), ids(clustered, "a3"))
-    move(clustered, None, CLUSTER, seen(clustered, "b1"), ids(clustered, "b2"), seen(clustered, "z1").id)
+    move(clustered, None, CLUSTER, seen(clustered, "b1"), ids(clustered, "b2"), seen(clustered, "z1"))
     assert grouping(clustered) == rebuild(clustered) == "a1 a2 | a3 | b1 | b2 z1 z2 | c1"
     assert "a1 a3" not in queue(clustered)
     undo(clustered, None, split.pk)
@@ -97,7 +100,7 @@ def test_a_split_and_a_move_hold_and_can_be_undone_out_of_order(clustered):
 
 
 def test_a_moved_document_does_not_drag_its_old_cluster_along(clustered):
-    move(clustered, None, CLUSTER, seen(clustered, "c1"), ids(clustered, "c1"), seen(clustered, "z1").id)
+    move(clustered, None, CLUSTER, seen(clustered, "c1"), ids(clustered, "c1"), seen(clustered, "z1"))
     assert rebuild(clustered, merge=0.45) == "a1 a2 a3 b1 b2 | c1 z1 z2"
 
 
@@ -199,7 +202,7 @@ def test_any_decisions_outlast_a_rebuild_and_undo_in_reverse(clustered, seed):
                 (merge, second),
                 (keep_apart, second),
                 (split_off, [documents[one]]),
-                (move, [documents[one]], second.id),
+                (move, [documents[one]], second),
                 (confirm,),
             ]
         )
@@ -213,3 +216,75 @@ def test_any_decisions_outlast_a_rebuild_and_undo_in_reverse(clustered, seed):
     for decision, before in reversed(states):
         undo(clustered, None, decision.pk)
         assert state() == before
+
+
+@pytest.mark.parametrize("kind", ["merge", "confirm"])
+def test_an_author_stays_whole_when_a_rebuild_divides_its_cluster(clustered, kind):
+    rebuild(clustered, merge=0.45, author=0.3 if kind == "confirm" else 0.6)
+    if kind == "merge":
+        decide(merge, clustered, "a1", "b1", AUTHOR)
+    else:
+        confirm(clustered, None, AUTHOR, seen(clustered, "a1", AUTHOR))
+    members = set(group_of(clustered, "a1", AUTHOR).placements.values_list("pk", flat=True))
+    assert members >= set(ids(clustered, "a1 b1"))
+    rebuild(clustered, merge=0.9)
+    assert set(group_of(clustered, "a1", AUTHOR).placements.values_list("pk", flat=True)) == members
+
+
+def test_a_document_that_its_author_held_goes_home_when_that_is_undone(clustered):
+    add(clustered, "b3 b4 b5", author=1)
+    rebuild(clustered, merge=0.45)
+    decision = decide(merge, clustered, "a1", "b1", AUTHOR)
+    assert rebuild(clustered) == "a1 a2 a3 b1 b2 | b3 b4 b5 | c1 | z1 z2"
+    undo(clustered, None, decision.pk)
+    assert grouping(clustered) == "a1 a2 a3 | b1 b2 b3 b4 b5 | c1 | z1 z2"
+
+
+def test_confirming_an_author_moves_nothing_between_the_sides_of_a_split(clustered):
+    add(clustered, "a4", author=1)
+    cluster(clustered)
+    split_off(clustered, None, CLUSTER, seen(clustered, "a1"), ids(clustered, "a4"))
+    add(clustered, "a5 a6", author=1)
+    cluster(clustered)
+    split_off(clustered, None, AUTHOR, seen(clustered, "a4", AUTHOR), ids(clustered, "a5 a6"))
+    confirm(clustered, None, AUTHOR, seen(clustered, "a5", AUTHOR))
+    assert grouping(clustered) == rebuild(clustered) == "a1 a2 a3 | a4 a5 a6 | b1 b2 | c1 | z1 z2"
+
+
+def test_a_merge_of_clusters_is_undone_after_the_merge_of_their_authors(clustered):
+    first = decide(merge, clustered, "a1", "b1")
+    second = decide(merge, clustered, "a1", "b1", AUTHOR)
+    with pytest.raises(Conflict, match="Undo that first"):
+        undo(clustered, None, first.pk)
+    undo(clustered, None, second.pk)
+    undo(clustered, None, first.pk)
+    assert grouping(clustered) == AS_FOUND
+
+
+def test_undoing_a_split_updates_the_labels_even_if_nothing_regroups(clustered):
+    rebuild(clustered, merge=0.45)
+    split = split_off(clustered, None, CLUSTER, seen(clustered, "a1"), ids(clustered, "b1 b2 c1"))
+    split_off(clustered, None, CLUSTER, seen(clustered, "b1"), ids(clustered, "c1"))
+    assert rebuild(clustered) == AS_FOUND
+    clustered.jobs.all().delete()
+    undo(clustered, None, split.pk)
+    assert grouping(clustered) == AS_FOUND
+    assert clustered.jobs.filter(function="labeling.workflow.follow_clusters").exists()
+
+
+def test_the_api_refuses_a_move_or_a_rename_once_a_group_has_changed(clustered, reviewer):
+    api, stale = Api(reviewer, clustered), seen(clustered, "a1")._asdict()
+    decide(merge, clustered, "a1", "c1")
+    moving = {"kind": "move", "first": seen(clustered, "b1")._asdict(), "documents": ids(clustered, "b2")}
+    for group, status in ((stale, 409), (seen(clustered, "a1")._asdict(), 201)):
+        assert api.post("decisions/", kind="rename", first=group, name="Nord").status_code == status
+        assert api.post("decisions/", second=group, **moving).status_code == status
+
+
+def test_a_decisions_time_is_given_in_the_sites_zone(clustered, reviewer, client_of, settings):
+    settings.TIME_ZONE = "Europe/Luxembourg"
+    decide(keep_apart, clustered, "a1", "b1")
+    clustered.decisions.update(made=datetime(2025, 7, 1, 10, tzinfo=UTC))
+    assert "12:00 CEST" in client_of(reviewer).get(reverse("cluster-decisions", args=[clustered.pk])).text
+    with pytest.raises(Conflict, match="12:00 CEST"):
+        decide(merge, clustered, "a1", "b1")

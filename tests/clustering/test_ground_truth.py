@@ -8,6 +8,7 @@ from annexa.errors import Refusal
 from annexa.models import Project
 from annexa.progress import silent
 from clustering import decisions
+from clustering.corrections import members_of
 from clustering.evaluation import evaluate, sweep
 from clustering.ground_truth import confirmed_truth, import_truth, read_truth, write_truth
 from clustering.models import Level
@@ -128,3 +129,36 @@ def test_a_sweep_finds_a_better_threshold_and_applies_it_only_on_request(cluster
     assert Project.objects.get().settings_for(ClusteringSettings) == ClusteringSettings()
     assert figures("evaluate", "--truth", truth_file, "--apply")["cluster"]["overlap"] == 1
     assert Project.objects.get().settings_for(ClusteringSettings).merge == result["best"]["merge"] < 0.65
+
+
+def true_groups(truth):
+    return {level: sorted(map(sorted, members_of(partition).values())) for level, partition in truth.items()}
+
+
+def test_an_export_means_the_same_when_an_author_reaches_beyond_its_confirmed_cluster(clustered):
+    decisions.confirm(clustered, None, CLUSTER, seen(clustered, "b1"))
+    add(clustered, "b3")
+    cluster(clustered)
+    decisions.confirm(clustered, None, AUTHOR, seen(clustered, "b1", AUTHOR))
+    truth, file = true_groups(confirmed_truth(clustered)), read_truth(clustered, exported(clustered).encode())
+    assert true_groups(file.truth) == truth
+    import_truth(clustered, None, file)
+    assert true_groups(confirmed_truth(clustered)) == truth
+
+
+def test_a_row_without_a_cluster_joins_no_author_whose_number_several_clusters_use(clustered):
+    file = read_truth(clustered, b"document,cluster,subcluster\na1,A,1\nb1,B,1\na2,,1\n")
+    assert len(true_groups(file.truth)[AUTHOR]) == 3
+
+
+def test_a_confirmed_author_is_whole_again_once_its_document_has_moved_back(clustered):
+    decisions.confirm(clustered, None, AUTHOR, seen(clustered, "a1", AUTHOR))
+    for target, sizes in (("z1", [1, 2]), ("a1", [3])):
+        decisions.move(clustered, None, CLUSTER, seen(clustered, "a3"), ids(clustered, "a3"), seen(clustered, target))
+        assert sorted(map(len, true_groups(confirmed_truth(clustered))[AUTHOR])) == sizes
+
+
+def test_imported_clusters_divide_a_confirmed_author(clustered):
+    decisions.confirm(clustered, None, AUTHOR, seen(clustered, "b1", AUTHOR))
+    import_truth(clustered, None, read_truth(clustered, b"document,cluster\nb1,One\nb2,Two\n"))
+    assert len(true_groups(confirmed_truth(clustered))[AUTHOR]) == 2

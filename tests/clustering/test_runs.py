@@ -122,10 +122,18 @@ def test_a_document_that_changed_is_placed_again(clustered):
 
 def test_a_changed_document_stays_where_a_reviewer_put_it(clustered):
     document = clustered.documents.get(name="a3")
-    decisions.move(clustered, None, Level.CLUSTER, seen(clustered, "a3"), [document.pk], seen(clustered, "b1").id)
+    decisions.move(clustered, None, Level.CLUSTER, seen(clustered, "a3"), [document.pk], seen(clustered, "b1"))
     rewrite(document, filing_of("z"))
     cluster(clustered)
     assert grouping(clustered) == "a1 a2 | a3 b1 b2 | c1 | z1 z2"
+
+
+def test_an_old_document_that_changed_does_not_enter_a_confirmed_cluster(clustered):
+    decisions.confirm(clustered, None, Level.CLUSTER, seen(clustered, "z1"))
+    rewrite(clustered.documents.get(name="a3"), filing_of("z"))
+    for rebuild in (False, True):
+        cluster(clustered, rebuild)
+        assert grouping(clustered) == "a1 a2 | a3 | b1 b2 | c1 | z1 z2"
 
 
 def test_latest_first_builds_on_each_companys_last_filing(project):
