@@ -14,7 +14,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from annexa.errors import Refusal
-from ingest.readers.settings import MAX_FILE_BYTES, SUFFIXES
+from ingest.readers.settings import IMAGE_SIGNATURES, MAX_FILE_BYTES, SUFFIXES
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 # What lies beside filings and cannot be one. Anything else is refused, so that no filing goes missing unnoticed.
@@ -148,20 +148,21 @@ def _files_in(
     file.seek(0)
     head = file.read(8)
     file.seek(0)
-    if suffix in NOTE_SUFFIXES and not by_itself and not head.startswith(b"%PDF-"):
+    # Only at the very start: an archive of several filings shows the first one's signature a little further on.
+    is_filing = head.startswith((b"%PDF-", *IMAGE_SIGNATURES))
+    if suffix in NOTE_SUFFIXES and not by_itself and not is_filing:
         yield IgnoredFile(name)
     elif not size:
         yield RefusedFile(name, "The file is empty.")
-    elif suffix == ".zip" and not head.startswith(b"%PDF-"):
+    elif suffix == ".zip" and not is_filing:
         limit = min(MAX_UNPACKED_BYTES, _ALWAYS_UNPACKED_BYTES + MAX_SWELLING * size)
         yield from _files_in_zip(name, file, allowance or _Allowance(limit), depth)
     elif size > MAX_FILE_BYTES:
         yield _too_large(name, size)
+    elif is_filing or suffix in SUFFIXES:
+        yield FilingFile(name, file)
     elif suffix in TABLE_SUFFIXES:
         yield TableFile(name, file)
-    # Only at the very start: an archive of several filings shows the first one's signature a little further on.
-    elif suffix in SUFFIXES or head.startswith(b"%PDF-"):
-        yield FilingFile(name, file)
     elif suffix in _OTHER_ARCHIVES or (not suffix and head.startswith(b"PK")):
         yield RefusedFile(name, "Only archives that are named .zip are opened. Unpack this one first.")
     else:

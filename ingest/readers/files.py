@@ -14,9 +14,8 @@ import pypdfium2.raw as pdfium
 from PIL import ExifTags, Image, ImageOps
 
 from ingest.readers.errors import Unreadable
-from ingest.readers.settings import MAX_FILE_BYTES, MAX_PAGES, MAX_PIXELS
+from ingest.readers.settings import IMAGE_SIGNATURES, MAX_FILE_BYTES, MAX_PAGES, MAX_PIXELS
 
-_IMAGE_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\x89PNG\r\n", b"\xff\xd8\xff")
 _OTHER_FILES = {
     b"pk\x03\x04": "a ZIP archive or an Office document",
     b"\xd0\xcf\x11\xe0": "an Office document",
@@ -39,7 +38,7 @@ def is_pdf(path: Path) -> bool:
         raise Unreadable(f"The file has {size / 2**20:,.0f} MB, over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
     with path.open("rb") as file:
         head = file.read(1024)
-    if head.startswith(_IMAGE_SIGNATURES):
+    if head.startswith(IMAGE_SIGNATURES):
         return False
     if b"%PDF-" in head and not head.startswith(b"PK"):
         return True

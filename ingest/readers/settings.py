@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ingest.readers.languages import LANGUAGES
 
 SUFFIXES = (".pdf", ".tif", ".tiff", ".png", ".jpg", ".jpeg")
+IMAGE_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\x89PNG\r\n", b"\xff\xd8\xff")
 MAX_FILE_BYTES = 500 * 2**20
 MAX_PAGES = 3000
 # Of one page of an image file. A3 at 600 dpi has 70 million.

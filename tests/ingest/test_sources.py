@@ -115,3 +115,9 @@ def test_a_damaged_zip_gives_whole_files_or_refusals(damage):
         content[place] = value
     for file in files_uploaded(as_uploads({"a.zip": bytes(content)}), ["a.zip"]):
         assert not isinstance(file, FilingFile) or file.file.read() == PDF
+
+
+@pytest.mark.parametrize("name", ["scan.001", "a.xls", "a.txt", "a.zip"])
+@pytest.mark.parametrize("content", [PDF, b"II*\0 a TIFF", b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff\xe0"])
+def test_a_filing_is_known_by_its_content(tmp_path, name, content):
+    assert [type(file) for file in files_at([write(tmp_path, {name: content})])] == [FilingFile]
