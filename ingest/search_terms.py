@@ -37,11 +37,9 @@ def _terms(text: str) -> str:
 def _terms_by_token(reading: "Reading") -> list[str]:
     words = list(reading.words)
     for start in reversed(reading.line_starts[1:-1]):
-        # A word that was hyphenated at a line's end is found whole.
-        if not reading.space[start - 1]:
-            first = start - 1 if words[start - 1][-1:].isalpha() else max(start - 2, 0)
-            if words[first][-1:].isalpha() and words[start][:1].islower():
-                words[first], words[start] = words[first] + words[start], ""
+        # A word that lost its hyphen at a line's end is found whole. A hyphen that was kept parts terms, as anywhere.
+        if not reading.space[start - 1] and words[start - 1][-1:].isalpha() and words[start][:1].isalpha():
+            words[start - 1], words[start] = words[start - 1] + words[start], ""
     return list(map(_terms, words))
 
 

@@ -4,11 +4,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ingest.packing import pack_filing
-from ingest.reading import Page, Reading, Token
+from ingest.readers.filing import read_filing
 from ingest.removal import empty_project
 from ingest.search import text_holds
 from ingest.search_terms import first_hit, parse_query, searchable_text
 from ingest.store import store_revision
+from tests.ingest.readers.printing import Printer
 from tests.samples import add_document, make_filing
 
 
@@ -58,10 +59,17 @@ def test_a_hit_is_the_tokens_that_fit(query, text):
     assert reading.text(*first_hit(reading, parse_query(query))) == text
 
 
-def test_a_hyphenated_word_is_found_whole():
-    box = (0, 0, 1, 1)
-    tokens = [Token("immobi", 1, box, 0, False), Token("-", 1, box, 0, False), Token("lisations", 1, box, 1)]
-    assert searchable_text(Reading.from_tokens([Page(1, 595, 842)], tokens)) == "immobilisations"
+@pytest.mark.parametrize(
+    "printed, terms",
+    [
+        (["les immobi-", "lisations"], "les immobilisations"),
+        (["EXERCICE: CET EXER-", "CICE"], "exercice cet exercice"),
+        (["à Esch-", "sur-Alzette"], "a esch sur alzette"),
+        (["les non-", "résidents"], "les non residents"),
+    ],
+)
+def test_a_word_broken_at_a_line_end_is_found_as_it_is_spelt(tmp_path, printed, terms):
+    assert searchable_text(read_filing(Printer().write(50, 300, *printed).to(tmp_path)).reading) == terms
 
 
 def test_the_index_follows_new_readings_and_forgets_a_project(project, names_with):
