@@ -209,7 +209,10 @@ class Reading:
     @classmethod
     def unpack(cls, packed: bytes | memoryview) -> Reading:
         head, _, rest = zlib.decompress(packed).partition(b"\n")
-        _format, pages, words, fonts = orjson.loads(head)
+        version, *parts = orjson.loads(head)
+        if version != _FORMAT:
+            raise ValueError(f"The reading is packed in format {version}, which this version of Annexa cannot read.")
+        pages, words, fonts = parts
         steps = np.frombuffer(rest, "<u2", 4 * len(words))
         offset, columns = steps.nbytes, {}
         for name, kind in _COLUMN_TYPES.items():

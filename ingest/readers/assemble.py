@@ -20,14 +20,16 @@ def assemble(drafts: Mapping[int, Reading], earlier: Filing | None = None) -> Fi
     if earlier:
         old = earlier.reading
         for page, kind in zip(old.pages, earlier.page_kinds, strict=True):
-            if page.number not in drafts:
-                pages[page.number] = replace(old.take(np.flatnonzero(old.page == page.number)), pages=(page,))
+            before = replace(old.take(np.flatnonzero(old.page == page.number)), pages=(page,))
+            pages.setdefault(page.number, before)
+            # A kind that the tokens do not explain is a person's choice. "Unreadable" spoke only of those tokens.
+            if page.number not in drafts or kind not in (_kind(before), PageKind.UNREADABLE):
                 kinds[page.number] = kind
     ordered = [pages[number] for number in sorted(pages)]
     for draft in drafts.values():
         mark_stamp(draft)
     mark_running_text(ordered, set(drafts))
-    kinds |= {number: _kind(draft) for number, draft in drafts.items()}
+    kinds |= {number: _kind(draft) for number, draft in drafts.items() if number not in kinds}
     page_kinds = [kinds[number] for number in sorted(kinds)]
     languages = _languages(ordered, page_kinds)
     described = [replace(draft.pages[0], language=code) for draft, code in zip(ordered, languages, strict=True)]

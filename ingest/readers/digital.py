@@ -82,7 +82,7 @@ def _lacks_text(layer: TextLayer, drawings: Drawings, tokens: int) -> bool:
     """Whether text was left out as garbage, or there is none and yet something is drawn."""
     if not tokens:
         return bool(layer.untrusted or drawings.curve_segments or len(drawings.pictures))
-    return layer.untrusted >= min(tokens / 20, 12)
+    return layer.lost_words or layer.untrusted >= min(tokens / 20, 12)
 
 
 def _has_text_in_pictures(source: pypdfium2.PdfPage, drawings: Drawings, written: Boxes) -> bool:

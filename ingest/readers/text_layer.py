@@ -23,6 +23,9 @@ _CLEAN = (
     | {ligature: unicodedata.normalize("NFKC", chr(ligature)) for ligature in range(0xFB00, 0xFB07)}
     | {0xF001: "fi", 0xF002: "fl"}
 )
+_SYMBOL_FONT = re.compile(
+    "dings|dingbat|symbol|sorts|awesome|icon|ornament|barcode|math|^(?:cm|ms)(?:sy|ex|am|bm)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class TextLayer:
     drafts: list[Reading]
     # Characters left out because they are garbage or cannot be seen.
     untrusted: int = 0
+    # Whether any of that garbage looks like a word or an amount, rather than like symbols.
+    lost_words: bool = False
 
 
 def read_text_layer(text_page: pypdfium2.PdfTextPage, frame: Frame, page: Page) -> TextLayer:
@@ -46,7 +51,8 @@ def read_text_layer(text_page: pypdfium2.PdfTextPage, frame: Frame, page: Page) 
         direction = direction[np.cumsum(found.after_space) - 1].astype(int)
         ways = [_Runs(handle, found.where(direction == way), page, way) for way in np.unique(direction).tolist()]
     read = [_make_tokens(runs, frame) for runs in ways]
-    return TextLayer([draft for draft, _ in read if len(draft)], sum(left_out for _, left_out in read))
+    drafts, left_out, lost_words = zip(*read, strict=True)
+    return TextLayer([draft for draft in drafts if len(draft)], sum(left_out), any(lost_words))
 
 
 class _Runs:
@@ -67,8 +73,8 @@ class _Runs:
         self.style = Styles(handle, found.index[self.starts].tolist())
 
 
-def _make_tokens(runs: _Runs, frame: Frame) -> tuple[Reading, int]:
-    """The tokens that can be trusted, and how many characters the others have."""
+def _make_tokens(runs: _Runs, frame: Frame) -> tuple[Reading, int, bool]:
+    """The tokens that can be trusted, how many characters the others have, and whether words are among those."""
     found, page, style = runs.found, runs.page, runs.style
     size = style.size[style.of_run]
     if not runs.slanted:
@@ -103,10 +109,14 @@ def _make_tokens(runs: _Runs, frame: Frame) -> tuple[Reading, int]:
     if garbled := garbled_fonts(found.code, style.font[of_character], word_start, style.unmapped[of_character]):
         untrusted = untrusted | np.isin(style.font, garbled)
     if not untrusted.any():
-        return draft, 0
+        return draft, 0, False
+    in_text_font = np.isin(style.font, [font for font in garbled if not _SYMBOL_FONT.search(style.names[font])])
+    lost = (in_text_font & ~style.unseen)[of_character]
+    # A bullet stands alone, and a leader or an ornament repeats one mark.
+    lost_words = bool((lost[1:] & lost[:-1] & ~word_start[1:] & (found.code[1:] != found.code[:-1])).any())
     left_out = untrusted[styled]
     draft = replace(draft, space=draft.space | np.append(left_out[1:], True))
-    return draft.take(np.flatnonzero(~left_out)), int(lengths[left_out].sum())
+    return draft.take(np.flatnonzero(~left_out)), int(lengths[left_out].sum()), lost_words
 
 
 def _without_overhang(box: Boxes, code: NDArray[np.uint32]) -> Boxes:

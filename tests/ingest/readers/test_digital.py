@@ -136,3 +136,10 @@ def test_a_logo_and_a_photograph_are_not_sent_to_ocr(tmp_path, monkeypatch):
     printer = Printer().write(50, 300, *ENGLISH).picture(logo, 30, 20, 210, 150).picture(photograph, 50, 400, 450, 300)
     filing = read_filing(printer.to(tmp_path))
     assert (body(filing), filing.reading.pages[0].source) == (SENTENCES, "text")
+
+
+def test_a_reading_packed_in_another_format_is_not_misread(tmp_path, monkeypatch):
+    packed = read_filing(slip().to(tmp_path)).reading.pack()
+    monkeypatch.setattr("ingest.reading._FORMAT", 2)
+    with pytest.raises(ValueError, match="format 1"):
+        Reading.unpack(packed)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageDraw
-from pypdf.generic import DecodedStreamObject, NameObject
+from pypdf.generic import DecodedStreamObject, NameObject, RectangleObject
 
 from ingest.readers.filing import Again, read_filing
 from ingest.readers.ink import Ink
@@ -102,8 +102,7 @@ def test_an_invisible_layer_of_old_ocr_is_not_trusted(tmp_path):
     assert body(read_filing(printer.to(tmp_path), IN_ENGLISH)) == SENTENCES
 
 
-@pytest.mark.parametrize("first_code", [0xE000, 0x20 - 29, 0x100], ids=["private use", "shifted", "accented"])
-def test_text_that_extracts_as_garbage_is_read_by_ocr(tmp_path, first_code):
+def with_broken_font(path, first_code):
     def break_character_map(writer):
         for font in writer.pages[0]["/Resources"]["/Font"].values():
             if "/ToUnicode" in font:
@@ -111,8 +110,36 @@ def test_text_that_extracts_as_garbage_is_read_by_ocr(tmp_path, first_code):
                 broken.set_data(b"begincmap 1 beginbfrange <20> <7e> <%04x> endbfrange endcmap" % first_code)
                 font.get_object()[NameObject("/ToUnicode")] = writer._add_object(broken)
 
-    filing = read_filing(altered(slip(font="Embedded").to(tmp_path), break_character_map), IN_ENGLISH)
+    return altered(path, break_character_map)
+
+
+@pytest.mark.parametrize("first_code", [0xE000, 0x20 - 29, 0x100], ids=["private use", "shifted", "accented"])
+def test_text_that_extracts_as_garbage_is_read_by_ocr(tmp_path, first_code):
+    filing = read_filing(with_broken_font(slip(font="Embedded").to(tmp_path), first_code), IN_ENGLISH)
     assert (body(filing), filing.reading.pages[0].source) == (SENTENCES, "ocr")
+
+
+def full_page():
+    return Printer().write(50, 100, *ENGLISH * 10, size=12)
+
+
+@pytest.mark.parametrize("amount", ["47,250", "5000"])
+def test_one_amount_in_a_broken_font_is_read_on_a_full_page(tmp_path, amount):
+    path = full_page().write(50, 600, "Total", size=12).write(90, 600, amount, font="Embedded", size=12).to(tmp_path)
+    filing = read_filing(with_broken_font(path, 0xE000), IN_ENGLISH)
+    assert body(filing) == " ".join([*ENGLISH * 10, "Total", amount])
+
+
+@pytest.mark.parametrize(("marks", "name"), [("*****", "/Vera"), ("abcde", "/Wingdings-Regular")])
+def test_a_few_symbols_send_no_page_to_ocr(tmp_path, monkeypatch, marks, name):
+    def rename(writer):
+        for font in writer.pages[0]["/Resources"]["/Font"].values():
+            if "/ToUnicode" in font:
+                font.get_object()[NameObject("/BaseFont")] = NameObject(name)
+
+    monkeypatch.setenv("PATH", "")
+    path = altered(full_page().write(50, 600, marks, font="Embedded", size=12).to(tmp_path), rename)
+    assert read_filing(with_broken_font(path, 0xF020), IN_ENGLISH).reading.pages[0].source == "text"
 
 
 def test_a_dusty_empty_scan_is_blank_without_ocr(tmp_path, monkeypatch):
@@ -163,3 +190,17 @@ def test_reading_a_page_again_leaves_the_others_as_they_were(tmp_path):
     assert new.page_kinds == [PageKind.ANNEX, PageKind.ANNEX, PageKind.FORM]
     assert (new.reading.words, new.reading.stream.tolist()) == (old.words, old.stream.tolist())
     assert [token for token in new.reading.tokens() if token.page != 2] == [t for t in old.tokens() if t.page != 2]
+
+
+def test_reading_again_keeps_the_kinds_that_people_chose_and_revises_its_own(tmp_path):
+    footer = "The notes in the annex form an integral part of the annual accounts"
+    printer = slip().next_page().write(50, 120, "Balance sheet", size=12).write(30, 280, footer, size=11)
+    path = printer.next_page().write(50, 120, "Profit and loss", size=12).write(30, 250, footer, size=11).to(tmp_path)
+    (first := tmp_path / "first.pdf").write_bytes(path.read_bytes())
+    # The third page's footer is missed at first.
+    altered(first, lambda writer: setattr(writer.pages[2], "cropbox", RectangleObject([0, 100, *SLIP])))
+    old = read_filing(first)
+    assert old.page_kinds == [PageKind.ANNEX, PageKind.FORM, PageKind.ANNEX]
+    chosen = Filing(old.reading, [PageKind.FORM, PageKind.ANNEX, PageKind.ANNEX])
+    new = read_filing(path, again=Again(chosen, [1, 2, 3], "en"))
+    assert new.page_kinds == [PageKind.FORM, PageKind.ANNEX, PageKind.FORM]
