@@ -12,6 +12,8 @@ from annexa.models import Project
 if TYPE_CHECKING:
     from ingest.reading import Filing
 
+NO_IDENTITY = {"company_id": "", "company_name": "", "year": None}
+
 
 class DocumentQuerySet(models.QuerySet["Document"]):
     def read(self) -> "DocumentQuerySet":
@@ -56,8 +58,9 @@ class Document(models.Model):
     year = models.PositiveSmallIntegerField(null=True, blank=True)
     # The further columns of the metadata table.
     metadata = models.JSONField(default=dict, blank=True)
-    # The company and the year as the filing itself prints them, which stand wherever the table is silent.
+    # The company and the year as the filing itself prints them, and as the table gives them.
     printed_identity = models.JSONField(default=dict, blank=True)
+    given_identity = models.JSONField(default=dict, blank=True)
     added = models.DateTimeField(default=timezone.now)
 
     objects = DocumentQuerySet.as_manager()
@@ -77,6 +80,11 @@ class Document(models.Model):
 
     def filing(self) -> "Filing":
         return StoredReading.objects.get(pk=self.reading_id or 0).filing()
+
+    def settle_identity(self) -> None:
+        """What the filing prints stands wherever the table is silent."""
+        for name, value in (NO_IDENTITY | self.printed_identity | self.given_identity).items():
+            setattr(self, name, value)
 
 
 class StoredReading(models.Model):
@@ -114,7 +122,12 @@ class MetadataRow(models.Model):
     name = models.CharField(max_length=1000)
     identity = models.JSONField(default=dict)
     further_columns = models.JSONField(default=dict)
-    document = models.OneToOneField(Document, models.SET_NULL, null=True, blank=True, related_name="metadata_row")
+    # Tables are numbered as they come: those that had this name, and the last that filled or cleared each column.
+    tables = models.JSONField(default=list)
+    filled_by = models.JSONField(default=dict)
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, blank=True, related_name="metadata_rows")
+    # Whether the name is that of one of the document's duplicates.
+    of_duplicate = models.BooleanField(default=False)
     # Whether it has no document because several fit.
     ambiguous = models.BooleanField(default=False)
 

@@ -2,17 +2,17 @@
 
 import io
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import Sum
 from PIL import Image
 
-from ingest.models import Document, PageImage, StoredReading
+from ingest.models import Document, PageImage
 from ingest.originals import on_this_machine
 from ingest.plain_page import draw_page
 from ingest.readers.crop import page_crop
@@ -47,7 +47,7 @@ def image_of(document: Document, number: int, width: int | None = None, box: Box
 
 
 def _render(document: Document, number: int, width: int, box: Box | None) -> Image.Image:
-    reading = StoredReading.objects.get(pk=document.reading_id or 0).filing().reading
+    reading = document.filing().reading
     if document.original:
         with on_this_machine(document.original) as path:
             page = reading.pages[number - 1]
@@ -65,19 +65,23 @@ def _keep(document: Document, name: str, content: bytes) -> None:
     default_storage.save(name, ContentFile(content))
     excess = (PageImage.objects.aggregate(size=Sum("size"))["size"] or 0) - settings.PAGE_CACHE_BYTES
     if excess > 0:
-        oldest = []
-        for pk, size in PageImage.objects.order_by("pk").values_list("pk", "size")[:_EVICTED_AT_ONCE]:
+        oldest = {}
+        for pk, file, size in PageImage.objects.order_by("pk").values_list("pk", "file", "size")[:_EVICTED_AT_ONCE]:
             if excess > 0:
-                oldest.append(pk)
+                oldest[pk] = file
                 excess -= size
-        _discard(PageImage.objects.filter(pk__in=oldest))
+        _delete_files(oldest.values())
+        PageImage.objects.filter(pk__in=oldest).delete()
 
 
 def discard_images(document_ids: Collection[int]) -> None:
-    _discard(PageImage.objects.filter(document__in=document_ids))
-
-
-def _discard(images: QuerySet[PageImage]) -> None:
-    for name in images.values_list("file", flat=True):
-        default_storage.delete(name)
+    """The files go once the transaction has been committed, so that it does not wait for the storage."""
+    images = PageImage.objects.filter(document__in=document_ids)
+    names = list(images.values_list("file", flat=True))
     images.delete()
+    transaction.on_commit(lambda: _delete_files(names))
+
+
+def _delete_files(names: Iterable[str]) -> None:
+    for name in names:
+        default_storage.delete(name)

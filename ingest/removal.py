@@ -11,7 +11,7 @@ from annexa.models import Project
 from ingest.metadata.apply import match_table
 from ingest.models import Document, DocumentQuerySet, lock_documents_of
 from ingest.page_images import discard_images
-from ingest.search import remove_from_index
+from ingest.search import index_entries, remove_from_index
 
 _BATCH = 100
 # SQLite has no queue for its lock: those who wait get it only if they find it free.
@@ -29,27 +29,27 @@ def delete_documents(project: Project, documents: DocumentQuerySet) -> int:
 
 def empty_project(project: Project) -> None:
     """Before it is deleted. In batches, so that people in other projects can go on saving."""
-    while True:
+    while batch := dict(project.documents.order_by("pk").values_list("pk", "reading")[:_BATCH]):
+        entries = index_entries(batch.values())
         with transaction.atomic():
             lock_documents_of(project)
-            documents = list(project.documents.select_related("reading").order_by("pk")[:_BATCH])
-            if not documents:
-                return
-            remove_from_index([document.reading for document in documents if document.reading])
-            Document.objects.filter(pk__in=[document.pk for document in documents]).delete()
+            documents = Document.objects.filter(pk__in=batch)
+            remove_from_index(list(documents.exclude(reading=None).values_list("reading", flat=True)), entries)
+            documents.delete()
         time.sleep(_PAUSE_SECONDS)
 
 
-@transaction.atomic
 def _delete(project: Project, ids: list[int]) -> None:
-    lock_documents_of(project)
-    documents = list(Document.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
-    if readings := [document.reading for document in documents if document.reading]:
-        remove_from_index(readings)
-        documents_changed(project)
-    discard_images(ids)
-    Document.objects.filter(pk__in=ids).delete()
-    _discard_unused_originals(project, [document.original for document in documents])
+    entries = index_entries(Document.objects.filter(pk__in=ids).values_list("reading", flat=True))
+    with transaction.atomic():
+        lock_documents_of(project)
+        documents = list(Document.objects.select_for_update().filter(pk__in=ids).order_by("pk"))
+        if readings := [document.reading_id for document in documents if document.reading_id]:
+            remove_from_index(readings, entries)
+            documents_changed(project)
+        discard_images(ids)
+        Document.objects.filter(pk__in=ids).delete()
+        _discard_unused_originals(project, [document.original for document in documents])
 
 
 def _discard_unused_originals(project: Project, originals: Iterable[str]) -> None:

@@ -3,7 +3,7 @@
 Entries are keyed by reading. Readings never change and their ids are never reused, so a stale entry finds nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import connection
@@ -50,16 +50,25 @@ def _distinct_terms(text: str) -> str:
     return words_first.encode()[:_MOST_DISTINCT_BYTES].decode(errors="ignore").strip()
 
 
-def remove_from_index(readings: Sequence[StoredReading]) -> None:
+def index_entries(reading_ids: Iterable[int | None]) -> dict[int, str]:
+    """What it takes to remove the readings: SQLite's index keeps no text, and has to be told its terms."""
+    if connection.vendor != "sqlite":
+        return {}
+    readings = StoredReading.objects.filter(pk__in=list(filter(None, reading_ids)))
+    return {stored.pk: searchable_text(stored.filing().reading) for stored in readings}
+
+
+def remove_from_index(reading_ids: Sequence[int], entries: Mapping[int, str]) -> None:
+    """`entries` are worked out before the transaction, so they lack any reading that has been made since."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            # An index without content has to be told which terms it was given.
+            entries = {**entries, **index_entries(pk for pk in reading_ids if pk not in entries)}
             cursor.executemany(
                 "INSERT INTO ingest_search (ingest_search, rowid, text) VALUES ('delete', %s, %s)",
-                [(stored.pk, searchable_text(stored.filing().reading)) for stored in readings],
+                [(pk, entries[pk]) for pk in reading_ids],
             )
         else:
-            cursor.execute("DELETE FROM ingest_search WHERE rowid = ANY(%s)", [[stored.pk for stored in readings]])
+            cursor.execute("DELETE FROM ingest_search WHERE rowid = ANY(%s)", [list(reading_ids)])
 
 
 def text_holds(query: str) -> Q:

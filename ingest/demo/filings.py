@@ -19,12 +19,12 @@ from ingest.demo.pdfs import draw_pdf, draw_scan
 from ingest.demo.readings import read_sheets
 from ingest.demo.register import Register
 from ingest.demo.typesetting import Sheets
+from ingest.metadata.table import METADATA_COLUMNS
 from ingest.packing import PackedFiling, pack_filing
 from ingest.readers.pool import usable_cores
 from ingest.reading import Filing, PageKind
 
 T = TypeVar("T")
-METADATA_COLUMNS = ("document", "company_id", "company_name", "year")
 
 
 class InventedFiling:

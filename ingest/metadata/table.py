@@ -13,7 +13,7 @@ from ingest.sources import clean_name
 
 MAX_TABLE_BYTES = 200 * 10**6
 _LENGTHS = {"company_id": 100, "company_name": 500}
-_METADATA_COLUMNS = ("document", "company_id", "company_name", "year")
+METADATA_COLUMNS = ("document", "company_id", "company_name", "year")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac-roman"]
 _DIALECT_SAMPLE = 20_000
@@ -30,7 +30,7 @@ class Row(NamedTuple):
     further_columns: dict[str, str]
 
 
-def read_table(content: bytes, known: Sequence[str] = _METADATA_COLUMNS) -> list[Row]:
+def read_table(content: bytes, known: Sequence[str] = METADATA_COLUMNS) -> list[Row]:
     """Of a workbook, the first sheet that has a `document` column. The `known` titles may be spelt loosely."""
     if len(content) > MAX_TABLE_BYTES:
         raise Refusal(f"The table is larger than the limit of {MAX_TABLE_BYTES // 10**6} MB. Split it.")

@@ -45,6 +45,7 @@ class Migration(migrations.Migration):
                 ("year", models.PositiveSmallIntegerField(blank=True, null=True)),
                 ("metadata", models.JSONField(blank=True, default=dict)),
                 ("printed_identity", models.JSONField(blank=True, default=dict)),
+                ("given_identity", models.JSONField(blank=True, default=dict)),
                 ("added", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "project",
@@ -115,14 +116,17 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=1000)),
                 ("identity", models.JSONField(default=dict)),
                 ("further_columns", models.JSONField(default=dict)),
+                ("tables", models.JSONField(default=list)),
+                ("filled_by", models.JSONField(default=dict)),
+                ("of_duplicate", models.BooleanField(default=False)),
                 ("ambiguous", models.BooleanField(default=False)),
                 (
                     "document",
-                    models.OneToOneField(
+                    models.ForeignKey(
                         blank=True,
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="metadata_row",
+                        related_name="metadata_rows",
                         to="ingest.document",
                     ),
                 ),

@@ -1,5 +1,6 @@
 import io
 from datetime import datetime
+from itertools import permutations
 
 import openpyxl
 import pytest
@@ -10,7 +11,10 @@ from annexa.errors import Refusal
 from ingest.metadata.apply import load_table, match_table
 from ingest.metadata.matching import Named, pair_names, told_apart
 from ingest.metadata.table import Row, read_table
-from tests.samples import add_document
+from ingest.packing import pack_filing
+from ingest.store import store_revision
+from tests.ingest.given_files import annex, give, give_and_read
+from tests.samples import add_document, make_filing
 
 TABLE = [
     ["document", "company_id", "company_name", "year", "Auditor"],
@@ -117,3 +121,74 @@ def test_what_the_filing_prints_stands_where_the_table_is_silent_or_unsure(proje
     match_table(project)
     assert identity(document) == ("B1", 2020, {})
     assert project.metadata_rows.get().why_unmatched.startswith("Several")
+
+
+def give_table(project, *lines):
+    load_table(project, read_table("\n".join(lines).encode()))
+
+
+def test_a_duplicate_is_another_name_of_its_document(project):
+    give(project, {"a.pdf": annex("Alpha")})
+    document = project.documents.get()
+    give_table(project, "document,company_id,year,auditor", "2023/a.pdf,B1,2023,Lorin")
+    give(project, {"2023/a.pdf": annex("Alpha")})
+    assert identity(document) == ("B1", 2023, {"auditor": "Lorin"})
+    # The document's own row outranks the duplicate's, even a later one.
+    give_table(project, "document,company_id", "a.pdf,B2")
+    give_table(project, "document,company_id,year", "2023/a.pdf,B3,2024")
+    assert identity(document) == ("B2", 2024, {"auditor": "Lorin"})
+    assert not project.metadata_rows.filter(document=None).exists()
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("backup/a.pdf", annex("Alpha")),
+        ("2023/a.pdf", annex("Beta")),
+        ("2023/a.pdf", b""),
+        ("2023/a.pdf", b"%PDF-1.4 cut"),
+        ("backup/a.pdf", b""),
+    ],
+    ids=["a copy", "a copy of another", "empty", "cut", "empty elsewhere"],
+)
+def test_a_copy_or_a_failed_upload_takes_no_row_away(project, name, content):
+    give(project, {"2023/a.pdf": annex("Alpha"), "b.pdf": annex("Beta")})
+    give_table(project, "document,year", "a.pdf,2023", "b.pdf,2020")
+    give_and_read(project, {name: content})
+    assert dict(project.documents.read().values_list("name", "year")) == {"2023/a.pdf": 2023, "b.pdf": 2020}
+
+
+@pytest.mark.parametrize("first, second", [*permutations(["2023/a.pdf", "A", "scans/2023/a.pdf"], 2)])
+@pytest.mark.parametrize("document_first", [True, False])
+def test_tables_add_up_however_they_spell_a_name(project, first, second, document_first):
+    if document_first:
+        add_document(project, "2023/a.pdf", "Texte")
+    give_table(project, "document,company_id,year,auditor,town", f"{first},B1,2021,Lorin,Wiltz")
+    give_table(project, "document,auditor,year", f"{second},Weber,", "b.pdf,,2020")
+    give_table(project, "document,town", f"{first},Esch")
+    document = project.documents.first() or add_document(project, "2023/a.pdf", "Texte")
+    match_table(project)
+    assert identity(document) == ("B1", None, {"auditor": "Weber", "town": "Esch"})
+    give_table(project, "document,company_id,year,auditor,town", f"{first},B1,2021,Lorin,Esch")
+    assert identity(document) == ("B1", 2021, {"auditor": "Lorin", "town": "Esch"})
+
+
+def test_rows_for_different_files_never_share_a_document(project):
+    a, b = add_document(project, "a.pdf", "Texte"), add_document(project, "b.pdf", "Texte")
+    give_table(project, "document,year,auditor", "a.pdf,2021,", "2022/a.pdf,2022,Lorin", "2021/b.pdf,2021,")
+    give_table(project, "document,year", "a.pdf,2020", "2022/b.pdf,2022")
+    assert (identity(a), identity(b)) == (("", 2020, {}), ("", None, {}))
+
+
+def test_a_new_reading_changes_only_what_no_table_says(project):
+    def read_as(**printed):
+        packed = pack_filing(make_filing(str(printed)))
+        packed.document_fields["printed_identity"] = printed
+        store_revision(document, packed)
+        return identity(document)[:2]
+
+    document = add_document(project, "a.pdf", "Texte")
+    assert read_as(company_id="B1", year=2020) == ("B1", 2020)
+    give_table(project, "document,company_id", "a.pdf,B1")
+    assert read_as(company_id="B7", year=2021) == ("B1", 2021)
+    assert read_as() == ("B1", 2021)
