@@ -13,7 +13,7 @@ from labeling.propagation.settings import PropagationSettings
 from labeling.selection.settings import SelectionSettings
 
 FULL_PASS_DELAY_SECONDS = 20
-# Once the next document would add less than this to the coverage, reviewing is the better use of people's time.
+# Review is the better use of people's time once a document adds less coverage than this, and than its own share.
 LEAST_WORTHWHILE_GAIN = 0.002
 
 
@@ -106,7 +106,8 @@ def next_step(counts: Counts) -> Step:
     if counts.finished and not counts.propagation_has_run and counts.finished < counts.documents:
         reason = "The finished documents label the others. Meanwhile, each further one that you label adds to them."
         return Step("propagate", "Labels are on their way", reason, "annexa propagate", "label-next", "Label the next")
-    if counts.finished < counts.documents and (not counts.finished or counts.next_gain >= LEAST_WORTHWHILE_GAIN):
+    worthwhile = counts.next_gain >= min(LEAST_WORTHWHILE_GAIN, 1 / counts.documents)
+    if counts.finished < counts.documents and (not counts.finished or worthwhile):
         title = "Label the next document" if counts.finished else "Label the first document"
         reason = "It is the one whose labels will reach the most other filings."
         command = "annexa serve" if counts.queued else "annexa select"

@@ -8,6 +8,7 @@ from annexa.models import Project
 from clustering.models import Placement
 from ingest.models import Document
 from labeling.models import Annotation, Forecast, Label, Propagation, Proposal
+from labeling.selection.outlook import Outlook
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Counts:
     suggested: int
     propagation_has_run: bool
     coverage: float
-    next_gain: float
+    next_gain: float  # the coverage that each of the next few documents adds, on average
 
 
 def count_project(project: Project) -> Counts:
@@ -36,7 +37,7 @@ def count_project(project: Project) -> Counts:
     types = list(project.entity_types.values_list("pk", flat=True))
     proposals = Proposal.objects.filter(entity_type__in=types)
     forecast = Forecast.objects.filter(project=project).only("curve", "finished").first()
-    ahead = forecast.curve[forecast.finished : forecast.finished + 2] if forecast else []
+    outlook = Outlook(forecast.curve, forecast.finished) if forecast and forecast.curve else None
     return Counts(
         documents=read,
         waiting=states.get(Document.State.WAITING, 0),
@@ -52,6 +53,6 @@ def count_project(project: Project) -> Counts:
         propagated=proposals.filter(suggestion__in=[False]).count(),
         suggested=proposals.filter(suggestion__in=[True]).count(),
         propagation_has_run=Propagation.objects.filter(document__project=project).exists(),
-        coverage=ahead[0] if ahead else 0.0,
-        next_gain=ahead[-1] - ahead[0] if ahead else 1.0,
+        coverage=outlook.coverage if outlook else 0.0,
+        next_gain=outlook.next_gain / max(outlook.next_count, 1) if outlook else 1.0,
     )

@@ -1,9 +1,13 @@
 """The home page's next step, the team's figures, and deleting a project."""
 
+from dataclasses import replace
+from itertools import accumulate
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
+from django.utils.timezone import now
 
 from annexa.models import Project
 from ingest.intake import take_in
@@ -13,7 +17,9 @@ from labeling.annotation.entity_types import create_type
 from labeling.annotation.lifecycle import finish_document
 from labeling.export import transfers
 from labeling.export.options import ExportOptions
-from labeling.models import Label
+from labeling.models import Forecast, Label
+from labeling.overview.counts import count_project
+from labeling.workflow import next_step
 from tests.main_job import invent
 from tests.samples import add_document, run_jobs
 
@@ -110,3 +116,13 @@ def test_the_home_page_offers_to_carry_on_whatever_the_next_step(project, manage
     assert "still to be clustered" in home()
     client_of(manager).post(reverse("resume", args=[project.pk]))
     assert "Carry on" not in home()
+
+
+@pytest.mark.parametrize(
+    ("documents", "gains", "expected"),
+    [(160, [0.001, 0.006, 0.005], "label"), (160, [0.001] * 3, "export"), (40_000, [0.0001] * 3, "label")],
+)
+def test_labeling_goes_on_while_the_next_documents_add_enough(project, documents, gains, expected):
+    Forecast.objects.create(project=project, finished=1, curve=[0, *accumulate(gains, initial=0.8)], as_of=now())
+    counts = replace(count_project(project), documents=documents, entity_types=1, finished=1, propagation_has_run=True)
+    assert next_step(counts).name == expected
