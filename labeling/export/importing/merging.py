@@ -13,6 +13,10 @@ REPLACE_HINT = "import with replace to overrule that"
 def clear(work: Work, type_ids: set[int], tokens: ranges.Ranges) -> None:
     for key in [key for key in work.labels if key[0] in type_ids and ranges.overlaps(tokens, *key[1:])]:
         del work.labels[key]
+    _uncheck(work, type_ids, tokens)
+
+
+def _uncheck(work: Work, type_ids: set[int], tokens: ranges.Ranges) -> None:
     for pk in type_ids & work.checked.keys():
         work.checked[pk] = ranges.subtract(work.checked[pk], tokens)
 
@@ -47,7 +51,11 @@ def merge(
             work.labels[mark.key] = mark
             taken.add(mark.key)
 
-    work.doubted = ranges.union(work.doubted, placed.missed, doubtful)
+    doubtful = ranges.union(doubtful, placed.doubted)
+    work.doubted = ranges.union(work.doubted, doubtful)
+    if doubtful and (overrule or not edited_here):
+        # An earlier file's word that nothing is there no longer stands.
+        _uncheck(work, set(type_ids.values()), doubtful)
     checked = {type_ids[name]: ranges.subtract(tokens, doubtful) for name, tokens in placed.checked.items()}
     if kept := [key for key in work.labels.keys() - taken if ranges.overlaps(checked.get(key[0], ()), *key[1:])]:
         notes.append(f"labels that the document has and the file lacks were kept: {len(kept)}")

@@ -18,9 +18,11 @@ LEAST_LIKENESS = 0.4
 
 
 class Misplaced(Exception):
-    def __init__(self, cause: str, tokens: Iterable[tuple[int, int]] = ()) -> None:
+    """`tokens` are the words that may have been meant. With `anywhere`, they are only the pages that hold those."""
+
+    def __init__(self, cause: str, tokens: Iterable[tuple[int, int]] = (), anywhere: bool = False) -> None:
         super().__init__(cause)
-        self.tokens = list(tokens)
+        self.tokens, self.anywhere = list(tokens), anywhere
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Placed:
     scope: Ranges = field(default_factory=list)  # the tokens of the pages that the record speaks of
     checked: dict[str, Ranges] = field(default_factory=dict)  # by the type's name in the file
     missed: Ranges = field(default_factory=list)  # where the refused entities may have been meant to lie
+    doubted: Ranges = field(default_factory=list)  # the part of that which points at words, and not at whole pages
     refused: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -49,14 +52,18 @@ def place_record(record: Record, filing: Filing, type_names: Iterable[str]) -> P
         except Misplaced as fault:
             doubtful += fault.tokens
             if by_person:
-                placed.missed += fault.tokens or _mentions(entity.text or "", layout)
+                meant = fault.tokens or _mentions(entity.text or "", layout)
+                placed.missed += meant
+                placed.doubted += [] if fault.anywhere else meant
                 placed.refused.append(f"{entity} {fault}")
             continue
         if by_person:
             placed.entities.append((entity, start, end))
         else:
             doubtful.append((start, end))
-    doubtful += ranges.subtract(placed.missed, [(start, end) for _, start, end in placed.entities])
+    labelled = [(start, end) for _, start, end in placed.entities]
+    placed.doubted = ranges.subtract(placed.doubted, labelled)
+    doubtful += ranges.subtract(placed.missed, labelled)
     if record.finished:
         checked = _checked(record, filing, layout, same_text, type_names)
         sure = ranges.subtract(placed.scope, doubtful)
@@ -88,7 +95,7 @@ def _check_shape(entity: Entity, reading: Reading) -> None:
         page = reading.pages[number - 1]
         if not 1 / SHAPE_TOLERANCE < entity.aspect * page.height / page.width < SHAPE_TOLERANCE:
             cause = "was drawn on an image of another shape than the page: a turned or cropped one"
-            raise Misplaced(cause, tokens_on(reading, [number]))
+            raise Misplaced(cause, tokens_on(reading, [number]), anywhere=True)
 
 
 def _place(entity: Entity, layout: Layout, same_text: bool, notes: list[str]) -> tuple[int, int]:
@@ -101,7 +108,7 @@ def _place(entity: Entity, layout: Layout, same_text: bool, notes: list[str]) ->
         return first, last
     if not same_text:
         cause = "has offsets into a 'text' that is not this document's: give 'boxes', or export the text again"
-        raise Misplaced(cause, [(0, len(reading))])
+        raise Misplaced(cause, [(0, len(reading))], anywhere=True)
     start, end = entity.offsets
     found = layout.text[start:end]
     runs = layout.tokens_at([entity.offsets])

@@ -87,7 +87,8 @@ def save_targets(
         target.merge_into(draft.work, type_ids, overrule)
         annotation = draft.annotation
         if annotation.state == State.FINISHED:
-            annotation.again_for.remove(*(pk for pk, checked in draft.work.checked.items() if checked))
+            checked = (name for line in target.lines for name, tokens in line.placed.checked.items() if tokens)
+            annotation.again_for.remove(*(type_ids[name] for name in checked))
         if target.finishes:
             end_lease(annotation)
             annotation.state, annotation.finished = State.FINISHED, timezone.now()

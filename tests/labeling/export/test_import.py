@@ -248,6 +248,36 @@ def test_a_refused_entitys_words_stay_unknown_whatever_propagation_says(project,
     assert unknown_text(records_of(project, tmp_path)[0]) == ["Esch"]
 
 
+@pytest.mark.parametrize(
+    "refused",
+    [
+        {"label": "NAME", "text": "avec", "boxes": [{"page": 1, "box": [0.98, 0.98, 1, 1]}]},
+        boxed(FILING, "NAME", "avec Alcor"),
+    ],
+    ids=["on no token", "on another entity"],
+)
+def test_a_refused_entitys_words_are_unknown_though_an_earlier_file_checked_them(project, tmp_path, refused):
+    load(project, line(ALCOR))
+    assert load(project, line(ALCOR, refused))["changed"] == 1
+    assert unknown_text(records_of(project, tmp_path)[0]) == ["avec"]
+    assert load(project, line(ALCOR, refused))["changed"] == 0
+
+
+def test_an_entity_that_could_lie_anywhere_takes_nothing_that_is_known_away(project, document, tmp_path):
+    load(project, line(ALCOR, {"label": "NAME", "start": 0, "end": 5}, text="Other words", finished=False))
+    propagate(document, [])
+    assert unknown_text(records_of(project, tmp_path)[0]) == []
+
+
+def test_importing_another_type_leaves_a_document_queued_for_a_late_one(project, document):
+    load(project, line(ALCOR))
+    place = create_type(project, "PLACE")
+    load(project, line(boxed(FILING, "PLACE", "avril")))
+    place.revisits.add(document.annotations.get())
+    assert load(project, line(ALCOR, ESCH))["changed"] == 1
+    assert place.revisits.exists()
+
+
 def test_importing_a_late_type_takes_its_documents_out_of_the_queue(project):
     load(project, line(ALCOR))
     queue_again(place := create_type(project, "PLACE"))
