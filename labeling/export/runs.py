@@ -72,14 +72,15 @@ def export_project(project: Project, progress: Progress, options: ExportOptions,
 
 def propagation_is_behind(project: Project) -> bool:
     """A pass stays queued where no worker runs, even after `annexa propagate` has done its work."""
-    passes = project.jobs.filter(
-        Q(function="labeling.propagation.runs.propagate_project") | Q(function__startswith="labeling.workflow.follow_")
-    )
-    if not (waiting := passes.filter(state=Job.State.QUEUED).order_by("created").last()):
+    passes = project.jobs.filter(function="labeling.propagation.runs.propagate_project")
+    follow_ups = project.jobs.filter(function__startswith="labeling.workflow.follow_")
+    if not (waiting := (passes | follow_ups).filter(state=Job.State.QUEUED).order_by("created").last()):
         return False
+    # `annexa cluster` runs as a follow-up too, but leaves the propagation out.
     if not (done := passes.filter(state=Job.State.DONE, created__gt=waiting.created).order_by("created").last()):
         return True
-    return Edit.objects.filter(annotation__document__project=project, made__gt=done.created).exists()
+    edits = Edit.objects.filter(annotation__document__project=project, made__gt=done.created)
+    return follow_ups.filter(created__gt=done.created).exists() or edits.exists()
 
 
 def _without_audit_in_train(project: Project, listed: list[Listed], split: Split, tally: Tally) -> list[Listed]:

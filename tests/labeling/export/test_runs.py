@@ -137,6 +137,11 @@ def test_the_command_says_when_propagation_is_behind(project, tmp_path, capsys):
         load(project, {"document": "a.pdf", "entities": [boxed(filing, "COMPANY", name)]})
         assert warned()
         call_command("propagate")
+    for _ in range(2):
+        assert not warned()
+        call_command("cluster", "--rebuild")
+        assert warned()
+        call_command("propagate")
 
 
 def test_tables_use_corrections_and_never_hold_a_formula(project, tmp_path, monkeypatch):
