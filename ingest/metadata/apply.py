@@ -111,11 +111,18 @@ def forget_unmatched_rows(project: Project) -> int:
 
 
 def _combined(rows: Sequence[MetadataRow]) -> tuple[dict[str, Any], dict[str, str]]:
-    """Each column as the last table to fill it has it, though a document's own rows outrank its duplicates'."""
+    """A duplicate's rows give what the document's own leave empty."""
+    identity, further = _latest([row for row in rows if not row.of_duplicate])
+    spare_identity, spare_further = _latest([row for row in rows if row.of_duplicate])
+    return spare_identity | identity, spare_further | further
+
+
+def _latest(rows: Sequence[MetadataRow]) -> tuple[dict[str, Any], dict[str, str]]:
+    """Each column as the last table to fill it has it."""
     if len(rows) == 1:
         return rows[0].identity, rows[0].further_columns
     said = [(column, row) for row in rows for column in row.filled_by]
-    said.sort(key=lambda each: (not each[1].of_duplicate, each[1].filled_by[each[0]], -each[1].pk))
+    said.sort(key=lambda each: (each[1].filled_by[each[0]], -each[1].pk))
     deciding = dict(said).items()
     return (
         {column: row.identity[column] for column, row in deciding if column in row.identity},

@@ -140,6 +140,14 @@ def test_a_duplicate_is_another_name_of_its_document(project):
     assert not project.metadata_rows.filter(document=None).exists()
 
 
+def test_a_duplicates_row_fills_the_cells_that_the_documents_own_leaves_empty(project):
+    give(project, {"a.pdf": annex("Alpha")})
+    document = project.documents.get()
+    give(project, {"copy.pdf": annex("Alpha")})
+    give_table(project, "document,company_id,year,auditor", "a.pdf,B1,,", "copy.pdf,B2,2023,Lorin")
+    assert identity(document) == ("B1", 2023, {"auditor": "Lorin"})
+
+
 @pytest.mark.parametrize(
     "name, content",
     [
