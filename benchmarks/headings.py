@@ -3,7 +3,7 @@
 The folder holds documents/ and gold.jsonl, or PDFs with bookmarks. Without one, 200 filings are invented.
 """
 
-import sys
+import argparse
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -39,8 +39,10 @@ def report(folder: Path) -> None:
 
 
 def main() -> None:
-    if sys.argv[1:]:
-        report(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, nargs="?")
+    if given := parser.parse_args().folder:
+        report(given)
         return
     with TemporaryDirectory() as folder:
         write_filings(Register(200, seed=31, templates=200), Path(folder))

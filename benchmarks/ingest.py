@@ -5,6 +5,7 @@
 The folder holds digital PDFs. Without one, invented filings of over 1,000 pages are generated.
 """
 
+import argparse
 import json
 import sys
 from pathlib import Path
@@ -37,10 +38,16 @@ def compare(folder: Path) -> None:
     print(f"annexa ingest is {plain.seconds / ours.seconds:.1f} times as fast, at {pages / ours.seconds:.0f} pages/s")
 
 
-if __name__ == "__main__":
-    if sys.argv[1:]:
-        compare(Path(sys.argv[1]))
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, nargs="?")
+    if given := parser.parse_args().folder:
+        compare(given)
     else:
         with empty_home() as scratch:
             annexa(scratch, "generate", GENERATED, "--scans", 0, "--output", scratch / "filings")
             compare(scratch / "filings" / "documents")
+
+
+if __name__ == "__main__":
+    main()

@@ -6,8 +6,8 @@ PACK is the language that Tesseract is told for its own pass (default: fra); Ann
 Without a scan, invented French filings are printed and scanned at 300 dpi.
 """
 
+import argparse
 import os
-import sys
 from pathlib import Path
 
 import pypdfium2
@@ -65,11 +65,19 @@ def watch_memory(scratch: Path) -> None:
         print(f"{count:,} digital files: the largest process peaked at {cost.megabytes:.0f} MB")
 
 
-if __name__ == "__main__":
-    if sys.argv[1:]:
-        compare_with_tesseract(Path(sys.argv[1]), sys.argv[2] if sys.argv[2:] else "fra")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scan", type=Path, nargs="?")
+    parser.add_argument("pack", nargs="?", default="fra")
+    options = parser.parse_args()
+    if options.scan:
+        compare_with_tesseract(options.scan, options.pack)
     else:
         with empty_home() as scratch:
             write_scan(scratch / "scan.pdf")
             compare_with_tesseract(scratch / "scan.pdf", "fra")
             watch_memory(scratch)
+
+
+if __name__ == "__main__":
+    main()

@@ -5,9 +5,9 @@
 All times are taken inside the page, from the key's or the navigation's own time stamp.
 """
 
+import argparse
 import io
 import os
-import sys
 from pathlib import Path
 from statistics import median
 
@@ -112,9 +112,12 @@ def report(name: str, milliseconds: list[float]) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("long", type=Path, nargs="?", metavar="LONG.pdf")
+    long = parser.parse_args().long
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with empty_home() as home:
-        write_documents(home, Path(sys.argv[1]).read_bytes() if sys.argv[1:] else None)
+        write_documents(home, long.read_bytes() if long else None)
         for name in ("queue", "long"):
             annexa(home, "ingest", home / name, "--project", name)
         enter_home(home)
