@@ -48,7 +48,8 @@ class Change(NamedTuple):
 
 def histories(documents: QuerySet[Document]) -> Iterator[list[Filed]]:
     """Each company's filings by year. Those without a year come first."""
-    rows = documents.filter(state=Document.State.READ).exclude(company_id="")
+    # Asked for the read ones, SQLite would take the index of states in place of that of companies.
+    rows = documents.exclude(state__in=set(Document.State) - {Document.State.READ}).exclude(company_id="")
     columns = (*Filed._fields[:-2], "placement__cluster", "placement__subcluster")
     filed = sorted(map(Filed._make, rows.values_list(*columns)), key=lambda f: (f.company_id, f.year or 0, f.name))
     return (list(history) for _, history in groupby(filed, lambda filing: filing.company_id))

@@ -3,12 +3,13 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from annexa.errors import Refusal
 from annexa.models import Project
@@ -57,11 +58,16 @@ def _holders(level: str, partition: Mapping[int, Hashable]) -> dict[Hashable, in
     return dict(reversed([pair for pair, _ in counts.most_common()]))
 
 
+def _names(rows: QuerySet, ids: Collection[int]) -> dict[int, str]:
+    return dict(row for batch in in_batches(ids) for row in rows.filter(pk__in=batch).values_list("pk", "name"))
+
+
 def write_truth(project: Project, file: TextIO) -> int:
     """Returns the number of documents. A cell is empty where that level is not confirmed."""
     truth, titles = confirmed_truth(project), {}
     for level, partition in truth.items():
-        holders, names = _holders(level, partition), dict(groups_in(project, level).values_list("pk", "name"))
+        holders = _holders(level, partition)
+        names = _names(groups_in(project, level), set(holders.values()))
         taken = set()
         for label in members_of(partition):
             pk = holders.get(label)
@@ -71,11 +77,10 @@ def write_truth(project: Project, file: TextIO) -> int:
                 title = f"{base} ({(number := number + 1)})"
             taken.add(title)
             titles[level, label] = title
-    rows = [
+    rows = sorted(
         (name, *(titles[level, truth[level][pk]] if pk in truth[level] else "" for level in Level))
-        for pk, name in project.documents.read().order_by("name").values_list("pk", "name")
-        if any(pk in partition for partition in truth.values())
-    ]
+        for pk, name in _names(project.documents.read(), documents_in(truth)).items()
+    )
     csv.writer(file).writerows([("document", *Level.values), *(map(never_a_formula, row) for row in rows)])
     return len(rows)
 

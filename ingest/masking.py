@@ -54,6 +54,7 @@ def _bare(word: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", _mask(word)).replace(MONTH, NUMBER)
 
 
+fold_word = _Remembered(fold).__getitem__
 mask_word = _Remembered(_mask).__getitem__
 bare_word = _Remembered(_bare).__getitem__
 
