@@ -1,12 +1,12 @@
 """Finds the places in finished documents where a string that people label has no label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
 from django.db.models import Value as Constant
 
+from clustering.rows import in_batches
 from ingest.masking import bare_words, wording_key
 from ingest.models import with_filings
 from ingest.reading import Filing
@@ -44,18 +44,20 @@ def strings_to_seek(scope: Scope, labelled: Sequence[Value]) -> list[Sought]:
         done.filter(text_holds('"{}"'.format(example.text.replace('"', " ")))).values_list("document", Constant(number))
         for number, example in enumerate(examples)
     )
-    in_scope = set(_finished(scope).values_list("document", flat=True))
+    hits = sorted(first.union(*others, all=True))
+    in_scope = {pk for batch in in_batches({pk for pk, _ in hits}) for pk in _finished(scope, batch)}
     sought = [Sought(example, []) for example in examples]
-    for document, number in sorted(first.union(*others, all=True)):
+    for document, number in hits:
         if document in in_scope:
             sought[number].holders.append(document)
     return sought
 
 
-def _finished(scope: Scope) -> QuerySet[Annotation]:
-    done = canonical_annotations().filter(document__project=scope.project, state=Annotation.State.FINISHED)
-    done = done.exclude(document__in=to_be_audited())
-    return done.filter(document__placement__cluster=scope.cluster_id) if scope.cluster_id else done
+def _finished(scope: Scope, document_ids: Collection[int]) -> Iterable[int]:
+    documents = scope.project.documents.filter(pk__in=document_ids)
+    documents = documents.filter(placement__cluster=scope.cluster_id) if scope.cluster_id else documents
+    done = canonical_annotations().filter(document__in=documents.values("pk"), state=Annotation.State.FINISHED)
+    return done.exclude(document__in=to_be_audited()).values_list("document", flat=True)
 
 
 def copies_in(scope: Scope, searches: Mapping[Value, Collection[int]]) -> Iterator[Value]:
