@@ -9,10 +9,11 @@ import argparse
 import json
 import shutil
 import time
+from http import HTTPStatus
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, Response, sync_playwright
 
 from benchmarks.export import label_selected
 from benchmarks.harness import annexa, empty_home
@@ -31,15 +32,24 @@ SHOWN = "JSON.parse(document.getElementById('grid-data').textContent).members.ma
 
 def accept_values(page: Page, wanted: int) -> dict[str, float]:
     """A screen's wait runs from the key to the next screen with all its crops."""
-    values, cards, waits = 0, 0, []
+    values, cards, waits, refused = 0, 0, [], []
+
+    def reload_if_refused(response: Response) -> None:
+        # A pass in the background may withdraw a value that is on the screen.
+        if response.status == HTTPStatus.CONFLICT:
+            refused.append(len(waits))
+            page.evaluate("location.reload()")
+
+    page.on("response", reload_if_refused)
     while values < wanted and ((groups := page.evaluate(SHOWN)) or page.get_by_text("Go on to").count()):
         started = time.perf_counter()
         with page.expect_navigation():
             page.keyboard.press("Shift+A" if groups else "n")
+        if len(waits) not in refused:
+            values, cards = values + sum(groups), cards + len(groups)
         waits.append(time.perf_counter() - started)
-        values, cards = values + sum(groups), cards + len(groups)
     seconds = {"seconds_waited": round(sum(waits), 1), "median_seconds_a_screen": round(median(waits), 2)}
-    return {"values": values, "cards": cards, "screens": len(waits)} | seconds
+    return {"values": values, "cards": cards, "screens": len(waits), "screens_refused": len(refused)} | seconds
 
 
 def main() -> None:
