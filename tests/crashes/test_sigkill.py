@@ -66,7 +66,9 @@ def test_a_killed_worker_or_server(installation, files, undisturbed, victim):
         export = crash_in("export", api.start_export)
         api.wait_until_idle(hurry)
         assert comparable(api.download(export)) == undisturbed
-    assert installation.query("SELECT count(*) FROM annexa_job WHERE failures = 1") == [(4,)]
+    # A killed server also takes along whatever its other workers were doing.
+    struck = "failures > 0 AND queue IN ('reading', 'long')" if victim == "server" else "failures > 0"
+    assert installation.query(f"SELECT failures, state FROM annexa_job WHERE {struck}") == [(1, "done")] * 4
     assert installation.figures("doctor") == {"problems": [], "notes": []}
 
 
