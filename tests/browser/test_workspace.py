@@ -222,6 +222,8 @@ def test_finishing_confirms_what_was_seen_and_opens_the_next_document(project, a
     assert serious_faults(page) == []
     desk.press("Enter", "Delete")
     expect(page.locator("#dock")).to_contain_text("Ana Weilersuggested")
+    # Text counts as seen only once it has stayed on the screen for a moment.
+    expect(page.locator("#outline [data-state]", has_text="1. General")).to_have_attribute("data-state", "partly")
     desk.press("Shift+N")
     expect(page.locator("#outline [aria-current]")).to_contain_text("4. Risks")
     expect(page.locator('.sheet[data-page="5"]')).to_have_attribute("data-image", "shown")
